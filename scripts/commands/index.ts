@@ -1,0 +1,26 @@
+import { ScriptError } from '../process.ts';
+
+export type Command = (args: string[]) => Promise<void>;
+
+// Loaded on demand: most commands need neither a browser driver nor a bundler.
+const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
+  bench: () => import('./bench.ts'),
+  build: () => import('./build.ts'),
+  format: () => import('./format.ts'),
+  lint: () => import('./lint.ts'),
+  start: () => import('./start.ts'),
+  test: () => import('./test.ts'),
+  toolchain: () => import('./toolchain.ts'),
+};
+
+export async function runCommand([name = '', ...args]: string[]): Promise<void> {
+  try {
+    const load = COMMANDS[name];
+    if (!load) throw new ScriptError(`Choose a command: ${Object.keys(COMMANDS).join(', ')}.`);
+    await (await load()).default(args);
+  } catch (error) {
+    if (!(error instanceof ScriptError)) throw error;
+    console.error(`\n${error.message}`);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,23 @@
+import { join } from 'node:path';
+
+import { ensureEnvironment } from './conda.ts';
+
+const PINS = {
+  conda: [
+    'python=3.11',
+    'pip',
+    'numpy=2.4.6',
+    'pytorch-cpu=2.13.0',
+    'torchvision=0.28.0',
+    'timm=1.0.27',
+    'transformers=5.17.0',
+    'onnx=1.22.0',
+    'onnxscript=0.5.6',
+  ],
+  pip: ['ai-edge-litert==2.4.1'],
+};
+
+/** Installs the exporters and reference runtimes if need be, and returns their interpreter. */
+export async function ensurePython(): Promise<string> {
+  return join(await ensureEnvironment('python', PINS), 'bin/python');
+}
