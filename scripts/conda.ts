@@ -27,8 +27,7 @@ function findClient(): string {
   return client;
 }
 
-/** Makes `.toolchain/<name>` hold exactly these pins, and returns that prefix. */
-export async function ensureEnvironment(name: string, pins: Pins): Promise<string> {
+async function install(name: string, pins: Pins): Promise<string> {
   const prefix = join(toolchainFolder, name);
   // The stamp is written last, so an interrupted install starts over. It holds the prefix because
   // a conda environment stops working when it is moved.
@@ -42,9 +41,18 @@ export async function ensureEnvironment(name: string, pins: Pins): Promise<strin
   const channel = ['--override-channels', '--channel', 'conda-forge'];
   await run(client, ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, ...pins.conda]);
   if (pins.pip) {
-    const install = ['-m', 'pip', 'install', '--quiet', '--root-user-action=ignore'];
-    await run(join(prefix, 'bin/python'), [...install, ...pins.pip]);
+    const pip = ['-m', 'pip', 'install', '--quiet', '--root-user-action=ignore'];
+    await run(join(prefix, 'bin/python'), [...pip, ...pins.pip]);
   }
   await writeFile(stampFile, stamp);
   return prefix;
+}
+
+const environments = new Map<string, Promise<string>>();
+
+/** Makes `.toolchain/<name>` hold these pins, and returns that prefix. Callers share one install. */
+export function ensureEnvironment(name: string, pins: Pins): Promise<string> {
+  const environment = environments.get(name) ?? install(name, pins);
+  environments.set(name, environment);
+  return environment;
 }

@@ -50,3 +50,9 @@ export function findProgram(names: readonly string[], folders = pathFolders()): 
 export function announce(message: string): void {
   console.error(`> ${message}`);
 }
+
+/** Lets every job end before it throws, so that no program prints over the failure. */
+export async function finishAll(jobs: readonly Promise<unknown>[]): Promise<void> {
+  await Promise.allSettled(jobs);
+  await Promise.all(jobs);
+}

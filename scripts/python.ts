@@ -12,9 +12,9 @@ const PINS = {
     'timm=1.0.27',
     'transformers=5.17.0',
     'onnx=1.22.0',
-    'onnxscript=0.5.6',
   ],
-  pip: ['ai-edge-litert==2.4.1'],
+  // conda-forge's onnxscript is too old for this PyTorch's exporter.
+  pip: ['onnxscript==0.7.2', 'onnx-ir==1.2.0', 'ai-edge-litert==2.4.1'],
 };
 
 /** Installs the exporters and reference runtimes if need be, and returns their interpreter. */

@@ -1,0 +1,30 @@
+import { existsSync } from 'node:fs';
+import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { dirname } from 'node:path';
+
+import { fromRoot } from '../paths.ts';
+import { announce, ScriptError } from '../process.ts';
+import type { HubRepository } from './catalogue.ts';
+
+async function download(url: string, path: string): Promise<void> {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`HTTP status ${String(response.status)}`);
+  // Renamed when whole, so that an interrupted download leaves nothing that looks finished.
+  const unfinished = `${path}.${String(process.pid)}.partial`;
+  await mkdir(dirname(path), { recursive: true });
+  await writeFile(unfinished, new Uint8Array(await response.arrayBuffer()));
+  await rename(unfinished, path);
+}
+
+/** Downloads a file from the Hugging Face hub unless it is cached, and returns its path. */
+export async function ensureHubFile(repository: HubRepository, file: string): Promise<string> {
+  const { name, revision } = repository;
+  const path = fromRoot('.cache/hub', name, revision, file);
+  if (existsSync(path)) return path;
+  const url = `https://huggingface.co/${name}/resolve/${revision}/${file}`;
+  announce(`Downloading ${file} of ${name}`);
+  await download(url, path).catch((cause: unknown) => {
+    throw new ScriptError(`Could not download ${url} (${String(cause)}). Save it as ${path}.`);
+  });
+  return path;
+}
