@@ -19,6 +19,13 @@ const BUILD_PINS = [
 
 const LINT_PINS = ['clang-tools=21.1.8', 'ruff=0.16.9', 'mypy=2.3.0'];
 
+export interface ToolchainEnv extends NodeJS.ProcessEnv {
+  PATH: string;
+  /** The conda prefix that holds the C++ libraries' headers, flatc and Node. */
+  LANEWISE_TOOLCHAIN: string;
+  EMSCRIPTEN_ROOT: string;
+}
+
 /** The folder of the user's own Emscripten, if the `emcc` on PATH has the pinned version. */
 function findMatchingEmscripten(): string | undefined {
   // In a nested command our own emcc is on PATH, and must not pass for the user's.
@@ -42,7 +49,7 @@ function emscriptenPin(): string {
 }
 
 /** Installs the build tools if need be, and returns the environment variables to run them with. */
-export async function ensureToolchain(): Promise<NodeJS.ProcessEnv> {
+export async function ensureToolchain(): Promise<ToolchainEnv> {
   const usersEmscripten = findMatchingEmscripten();
   const conda = usersEmscripten === undefined ? [emscriptenPin(), ...BUILD_PINS] : BUILD_PINS;
   const prefix = await ensureEnvironment('core', { conda });
@@ -57,10 +64,10 @@ export async function ensureToolchain(): Promise<NodeJS.ProcessEnv> {
 }
 
 /** The same with the linters, which live apart so that a build does not wait for them. */
-export async function ensureLintToolchain(): Promise<NodeJS.ProcessEnv> {
+export async function ensureLintToolchain(): Promise<ToolchainEnv> {
   const env = await ensureToolchain();
   const prefix = await ensureEnvironment('lint', { conda: LINT_PINS });
-  const linters = join(prefix, 'bin');
-  const [buildTools, ...rest] = (env.PATH ?? '').split(delimiter);
-  return { ...env, PATH: [buildTools, linters, ...rest].join(delimiter) };
+  // The build's Python stays first, since Emscripten runs on it.
+  const [buildTools, ...rest] = env.PATH.split(delimiter);
+  return { ...env, PATH: [buildTools, join(prefix, 'bin'), ...rest].join(delimiter) };
 }

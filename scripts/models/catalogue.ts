@@ -68,7 +68,11 @@ export const CATALOGUE = {
   },
   'bert-dynamo': bert,
   'bert-torchscript': bert,
-  'selfie-segmentation': mediaPipe('selfie_segmentation/selfie_segmentation.tflite', 'input_1', 256),
+  'selfie-segmentation': mediaPipe(
+    'selfie_segmentation/selfie_segmentation.tflite',
+    'input_1',
+    256,
+  ),
   'face-detection': mediaPipe('face_detection/face_detection_short_range.tflite', 'input', 128, -1),
   'hand-landmark': mediaPipe('hands/hand_landmark_full.tflite', 'input_1', 224),
   'pose-landmark': mediaPipe('pose/pose_landmark_full.tflite', 'input_1', 256),

@@ -8,9 +8,9 @@ import type { HubRepository } from './catalogue.ts';
 
 async function download(url: string, path: string): Promise<void> {
   const response = await fetch(url);
-  if (!response.ok) throw new Error(`HTTP status ${String(response.status)}`);
+  if (!response.ok) throw new Error(`HTTP status ${response.status}`);
   // Renamed when whole, so that an interrupted download leaves nothing that looks finished.
-  const unfinished = `${path}.${String(process.pid)}.partial`;
+  const unfinished = `${path}.${process.pid}.partial`;
   await mkdir(dirname(path), { recursive: true });
   await writeFile(unfinished, new Uint8Array(await response.arrayBuffer()));
   await rename(unfinished, path);

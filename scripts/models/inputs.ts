@@ -69,7 +69,10 @@ export function image(scene: Scene, format: ImageFormat): PlainTensor {
   const data = new Float32Array(batch * 3 * pixels);
   for (let item = 0; item < batch; item++) {
     for (let pixel = 0; pixel < pixels; pixel++) {
-      const colour = scene((pixel % width) / height + 0.3 * item, Math.floor(pixel / width) / height);
+      const colour = scene(
+        (pixel % width) / height + 0.3 * item,
+        Math.floor(pixel / width) / height,
+      );
       colour.forEach((value, channel) => {
         const noisy = value + 0.06 * (random() - 0.5);
         const index = item * 3 * pixels + pixel * pixelStride + channel * channelStride;
@@ -103,7 +106,9 @@ export function sentences(lengths: readonly number[], width = Math.max(...length
       return position < length ? separator : padding;
     }),
     attention_mask: matrix((position, length) => Number(position < length)),
-    token_type_ids: matrix((position, length) => Number(position > length / 2 && position < length)),
+    token_type_ids: matrix((position, length) =>
+      Number(position > length / 2 && position < length),
+    ),
   };
 }
 

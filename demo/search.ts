@@ -1,0 +1,64 @@
+// Semantic search: MiniLM turns each sentence into a vector, and the nearest ones answer the query.
+// Usage: search.ts MODEL.onnx TOKENIZER.json [QUERY...]
+import { readFile } from 'node:fs/promises';
+
+import { Tokenizer } from '@huggingface/tokenizers';
+import { loadModel, runtimeInfo, tensor } from 'lanewise';
+
+const DEFAULT_QUERY = 'What should I cook tonight?';
+
+const SENTENCES = [
+  'The central bank raised interest rates again.',
+  'This pasta recipe makes a quick dinner for two.',
+  'Jupiter has dozens of moons.',
+  'Roast the vegetables with garlic and olive oil.',
+  'The goalkeeper saved a penalty in the last minute.',
+  'Our train to Lisbon leaves at dawn.',
+];
+
+const [modelPath, tokenizerPath, ...words] = process.argv.slice(2);
+if (!modelPath || !tokenizerPath) throw new Error('Run this with "npm start".');
+const query = words.join(' ') || DEFAULT_QUERY;
+
+const tokenizer = new Tokenizer(JSON.parse(await readFile(tokenizerPath, 'utf8')) as object, {});
+
+const loadStart = performance.now();
+const model = await loadModel(modelPath);
+const loadTime = performance.now() - loadStart;
+
+/** A sentence's meaning as a unit vector: the direction of the mean of its tokens' vectors. */
+async function embed(sentence: string): Promise<number[]> {
+  const { ids } = tokenizer.encode(sentence);
+  const row = (values: number[]) => tensor([values], { dtype: 'int64' });
+  const { last_hidden_state: hidden } = await model.run({
+    input_ids: row(ids),
+    attention_mask: row(ids.map(() => 1)),
+    token_type_ids: row(ids.map(() => 0)),
+  });
+  const [tokens = []] = hidden?.toArray() as number[][][];
+  const sum = tokens.reduce((total, token) => total.map((value, i) => value + (token[i] ?? 0)));
+  const length = Math.hypot(...sum);
+  return sum.map((value) => value / length);
+}
+
+function dot(a: number[], b: number[]): number {
+  return a.reduce((total, value, i) => total + value * (b[i] ?? 0), 0);
+}
+
+const runStart = performance.now();
+const target = await embed(query);
+const ranking = [];
+for (const sentence of SENTENCES) {
+  ranking.push({ sentence, similarity: dot(target, await embed(sentence)) });
+}
+const runTime = performance.now() - runStart;
+await model.dispose();
+
+console.log(`\nSentences closest in meaning to "${query}":\n`);
+for (const { sentence, similarity } of ranking.sort((a, b) => b.similarity - a.similarity)) {
+  console.log(`${similarity.toFixed(2).padStart(7)}  ${sentence}`);
+}
+console.log(
+  `\nMiniLM-L6 loaded in ${loadTime.toFixed(0)} ms and read ${SENTENCES.length + 1} sentences ` +
+    `in ${runTime.toFixed(0)} ms, on ${runtimeInfo().simd} SIMD.`,
+);

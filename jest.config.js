@@ -1,0 +1,29 @@
+const shared = {
+  roots: ['<rootDir>/tests'],
+  // Tests are native ES modules. The TypeScript that they import has its types stripped by Node.
+  transform: {},
+  extensionsToTreatAsEsm: ['.ts'],
+};
+
+/** Every test of the public API runs once on each binary. The global `SIMD` names the one in use. */
+const onBinary = (simd) => ({
+  ...shared,
+  displayName: simd,
+  globals: { SIMD: simd },
+  testMatch: ['<rootDir>/tests/**/*.test.js'],
+  testPathIgnorePatterns: ['<rootDir>/tests/package/'],
+  moduleNameMapper: { '^lanewise$': '<rootDir>/dist/index.js' },
+  setupFilesAfterEnv: ['<rootDir>/tests/setup.js'],
+});
+
+export default {
+  // Only a guard against hangs: whole models and their references take a while on a busy machine.
+  testTimeout: 120_000,
+  // The default leaves one core idle, which on a small machine is half of them.
+  maxWorkers: '100%',
+  projects: [
+    onBinary('relaxed'),
+    onBinary('fixed'),
+    { ...shared, displayName: 'package', testMatch: ['<rootDir>/tests/package/**/*.test.js'] },
+  ],
+};

@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { readFile } from 'node:fs/promises';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { extname, join } from 'node:path';
+
+const CONTENT_TYPES: Record<string, string> = {
+  '.html': 'text/html; charset=utf-8',
+  '.js': 'text/javascript',
+  '.mjs': 'text/javascript',
+  '.wasm': 'application/wasm',
+};
+
+const ISOLATION_HEADERS = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+};
+
+export interface FileServer {
+  origin: string;
+  close: () => Promise<void>;
+}
+
+/**
+ * Serves a folder on a free loopback port. Only an `isolated` page has a fine-grained
+ * `performance.now()` and shared memory.
+ */
+export async function serveFolder(folder: string, { isolated = false } = {}): Promise<FileServer> {
+  const server = createServer((request, response) => {
+    // Parsing resolves "..", and the path is not decoded afterwards, so it stays in the folder.
+    const path = join(folder, new URL(`http://localhost/.${request.url ?? ''}`).pathname);
+    const headers = {
+      'Content-Type': CONTENT_TYPES[extname(path)] ?? 'application/octet-stream',
+      ...(isolated && ISOLATION_HEADERS),
+    };
+    readFile(path).then(
+      (body) => response.writeHead(200, headers).end(body),
+      () => response.writeHead(404).end(),
+    );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    close: async () => {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}

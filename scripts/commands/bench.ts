@@ -1,0 +1,43 @@
+import { parseArgs } from 'node:util';
+
+import { runModelSuite } from '../../bench/models/suite.ts';
+import { ensureChromium } from '../browser/chromium.ts';
+import { build } from '../build.ts';
+import { CATALOGUE, HEADLINE_MODELS, isModelName } from '../models/catalogue.ts';
+import { ensureModels } from '../models/files.ts';
+import { finishAll, ScriptError } from '../process.ts';
+
+const OPTIONS = {
+  profile: { type: 'boolean' },
+  simd: { type: 'string' },
+  json: { type: 'boolean' },
+} as const;
+
+function usageError(problem: string): ScriptError {
+  const usage = 'Usage: npm run bench -- [MODEL...] [--profile] [--simd relaxed|fixed] [--json]';
+  return new ScriptError(`${problem}\n${usage}\nModels: ${Object.keys(CATALOGUE).join(', ')}`);
+}
+
+function parse(args: string[]) {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw usageError((error as Error).message);
+  }
+}
+
+export default async function bench(args: string[]): Promise<void> {
+  const { values, positionals } = parse(args);
+  const { simd } = values;
+  if (simd !== undefined && simd !== 'relaxed' && simd !== 'fixed') {
+    throw usageError(`There is no binary called "${simd}".`);
+  }
+  const chosen = positionals.map((name) => {
+    if (!isModelName(name)) throw usageError(`There is no model called "${name}".`);
+    return name;
+  });
+  const names = chosen.length > 0 ? chosen : [...HEADLINE_MODELS, 'gemm' as const];
+
+  await finishAll([build(['bench-limit']), ensureModels(names), ensureChromium()]);
+  console.log(await runModelSuite(names, { ...values, simd }));
+}

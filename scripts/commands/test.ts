@@ -1,0 +1,28 @@
+import { ensureChromium } from '../browser/chromium.ts';
+import { build } from '../build.ts';
+import { TESTED_MODELS } from '../models/catalogue.ts';
+import { ensureModels } from '../models/files.ts';
+import { announce, finishAll, run } from '../process.ts';
+import { ensurePython } from '../python.ts';
+import { ensureToolchain } from '../toolchain.ts';
+
+export default async function test(jestArgs: string[]): Promise<void> {
+  // The compiler is installed first, so that everything else downloads while it works.
+  const env = await ensureToolchain();
+  await finishAll([
+    build(['kernel-tests']),
+    ensurePython(),
+    ensureModels(TESTED_MODELS),
+    ensureChromium(),
+  ]);
+
+  for (const simd of ['relaxed', 'fixed']) {
+    announce(`Kernel tests, ${simd} SIMD`);
+    await run('node', [`build/wasm/kernel-tests-${simd}.cjs`], { env, output: 'stdout' });
+  }
+
+  announce('Jest');
+  const node = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning'];
+  const jest = ['node_modules/jest/bin/jest.js', ...jestArgs];
+  await run('node', [...node, ...jest], { env, output: 'stdout' });
+}
