@@ -1,0 +1,14 @@
+import { readFile } from 'node:fs/promises';
+
+import { CATALOGUE } from '../../scripts/models/catalogue.ts';
+import { ensureModel } from '../../scripts/models/files.ts';
+import { runLitert } from '../support/litert.js';
+import { runOnnxRuntime } from '../support/onnx-references.js';
+
+const PEERS = { 'onnxruntime-web': runOnnxRuntime, LiteRT: runLitert };
+
+/** What the peer of a catalogue model makes of these feeds. */
+export async function runPeer(name, feeds) {
+  const bytes = new Uint8Array(await readFile(await ensureModel(name)));
+  return PEERS[CATALOGUE[name].peer](bytes, feeds);
+}

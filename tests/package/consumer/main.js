@@ -1,0 +1,8 @@
+import { readFile } from 'node:fs/promises';
+
+import * as lanewise from 'lanewise';
+
+import { runJob } from './run-job.js';
+
+const job = JSON.parse(await readFile(process.argv[2], 'utf8'));
+console.log(JSON.stringify(await runJob(lanewise, job)));

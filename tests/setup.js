@@ -1,0 +1,3 @@
+import { init } from 'lanewise';
+
+await init({ simd: SIMD });
