@@ -32,6 +32,13 @@ def encode(array: NDArray[Any]) -> Encoded:
     return {"dtype": array.dtype.name, "shape": list(array.shape), "data": data}
 
 
+def read(interpreter: Interpreter, entry: dict[str, Any]) -> NDArray[Any]:
+    # LiteRT refuses to hand out a tensor that has no bytes.
+    if 0 in entry["shape"]:
+        return np.empty(entry["shape"], entry["dtype"])
+    return np.asarray(interpreter.get_tensor(entry["index"]))
+
+
 def run_litert(kernels: OpResolverType, model: bytes, feeds: Arrays) -> Arrays:
     interpreter = Interpreter(model_content=model, experimental_op_resolver_type=kernels)
     if signatures := list(interpreter.get_signature_list()):
@@ -44,8 +51,7 @@ def run_litert(kernels: OpResolverType, model: bytes, feeds: Arrays) -> Arrays:
     for index, array in inputs.items():
         interpreter.set_tensor(index, array)
     interpreter.invoke()
-    outputs = interpreter.get_output_details()
-    return {entry["name"]: interpreter.get_tensor(entry["index"]) for entry in outputs}
+    return {entry["name"]: read(interpreter, entry) for entry in interpreter.get_output_details()}
 
 
 def run_onnx(model: bytes, feeds: Arrays) -> Arrays:

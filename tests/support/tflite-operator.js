@@ -7,7 +7,7 @@ import { BUILTINS } from './tflite-schema.js';
 const DATA_OPERAND = { SPLIT: 1, TRANSPOSE_CONV: 2 };
 
 const withShape = ({ dtype }, shape) => ({ dtype, shape });
-const allDynamic = (value) =>
+export const allDynamic = (value) =>
   withShape(
     value,
     value.shape.map(() => null),
