@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstddef>
+
+#include "base/size.h"
+#include "kernels/finish.h"
+#include "kernels/panels.h"
+#include "tensor/dtype.h"
+
+namespace lanewise::kernels {
+
+/// Every tile height divides this, so blocks of a multiple of it waste no work.
+inline constexpr size_t kGemmRowStep = 12;
+
+/// c = clamp(a * b + bias). Only `b` is packed: reading `a` in place costs nothing in wasm, where
+/// each of its elements is broadcast by a load of its own anyway.
+struct Gemm {
+  const float* a;
+  size_t aStride;
+  size_t rows;
+  const float* b;
+  Panels layout;
+  float* c;
+  size_t cStride;
+  Finish finish;
+};
+
+/// Computes the columns of `panels`, in every row.
+void gemm(const Gemm& problem, Range panels);
+
+/// c = a * b for dense matrices of any real hub type, with nothing packed.
+void plainMatMul(DType hub, const void* a, const void* b, void* c, size_t depth, size_t columns,
+                 Range rows);
+
+}  // namespace lanewise::kernels

@@ -1,0 +1,128 @@
+#include "kernels/patches.h"
+
+#include <optional>
+
+#include "kernels/copy.h"
+#include "kernels/pointwise.h"
+#include "simd/vector.h"
+
+namespace lanewise::kernels {
+namespace {
+
+constexpr size_t kLanes = simd::kLanes<float>;
+
+// These two write whole vectors. Whatever they spoil is written later, or is a patch's spare room.
+
+[[clang::no_builtin]] void copyRoughly(const float* from, float* to, size_t count) {
+  for (size_t i = 0; i < count; i += kLanes) simd::store(to + i, simd::load(from + i));
+}
+
+[[clang::no_builtin]] void zeroRoughly(float* to, size_t count) {
+  for (size_t i = 0; i < count; i += kLanes) simd::store(to + i, simd::Floats{});
+}
+
+/// Gathers one line of the kernel, for output pixels `xs` of one line.
+void gatherLine(const WindowAxis& width, const float* line, size_t pixelStride, size_t channels,
+                Range xs, float* patches, size_t stride) {
+  const bool tapsAdjoin = width.dilation == 1 && pixelStride == channels;
+  const ptrdiff_t lastInside = static_cast<ptrdiff_t>(width.input - width.kernel);
+  for (size_t x = xs.begin; x < xs.end; ++x, patches += stride) {
+    const ptrdiff_t start = width.position(x, 0);
+    if (tapsAdjoin && start >= 0 && start <= lastInside) {
+      copyRoughly(line + static_cast<size_t>(start) * pixelStride, patches,
+                  width.kernel * channels);
+      continue;
+    }
+    for (size_t tap = 0; tap < width.kernel; ++tap) {
+      if (const auto at = static_cast<size_t>(width.position(x, tap)); at < width.input) {
+        copyRoughly(line + at * pixelStride, patches + tap * channels, channels);
+      } else {
+        zeroRoughly(patches + tap * channels, channels);
+      }
+    }
+  }
+}
+
+/// The output index whose window puts `tap` on an input index, if there is one.
+std::optional<size_t> outputReaching(const WindowAxis& axis, size_t inputIndex, size_t tap) {
+  const ptrdiff_t gap = static_cast<ptrdiff_t>(inputIndex) - axis.position(0, tap);
+  const size_t index = static_cast<size_t>(gap) / axis.stride;
+  if (gap < 0 || static_cast<size_t>(gap) % axis.stride != 0 || index >= axis.output) return {};
+  return index;
+}
+
+/// Adds one tap of a line of patches to a line of the image.
+void scatterTap(const WindowAxis& width, size_t tap, const float* patches, size_t patchStep,
+                size_t channels, float* line, size_t pixelStride) {
+  for (size_t x = 0; x < width.output; ++x, patches += patchStep) {
+    const auto at = static_cast<size_t>(width.position(x, tap));
+    if (at >= width.input) continue;
+    float* pixel = line + at * pixelStride;
+    size_t c = 0;
+    for (; c + kLanes <= channels; c += kLanes) {
+      simd::store(pixel + c, simd::load(pixel + c) + simd::load(patches + c));
+    }
+#pragma clang loop vectorize(disable) unroll(disable)
+    for (; c < channels; ++c) pixel[c] += patches[c];
+  }
+}
+
+}  // namespace
+
+void gatherPatches(const Window& window, const float* input, size_t pixelStride, size_t channels,
+                   Range pixels, float* patches) {
+  const WindowAxis& width = window.width;
+  const size_t stride = patchStride(window.taps() * channels);
+  forEachRow(pixels, width.output, [&](size_t outputLine, Range xs) {
+    size_t nextTap = 0;
+    const auto zeroUpTo = [&](size_t tap) {
+      for (size_t i = 0; i < xs.size() && tap > nextTap; ++i) {
+        zeroRoughly(patches + i * stride + nextTap * channels, (tap - nextTap) * channels);
+      }
+    };
+    window.forEachInputLine(outputLine, [&](size_t line, size_t firstTap) {
+      zeroUpTo(firstTap);
+      gatherLine(width, input + line * width.input * pixelStride, pixelStride, channels, xs,
+                 patches + firstTap * channels, stride);
+      nextTap = firstTap + width.kernel;
+    });
+    zeroUpTo(window.taps());
+    patches += xs.size() * stride;
+  });
+}
+
+void scatterPatches(const Window& window, const float* patches, size_t groups, size_t channels,
+                    const Finish& finish, float* image, Range lines) {
+  const auto& [batch, depth, height, width] = window;
+  const size_t pixelStride = groups * channels;
+  const size_t patchSize = window.taps() * channels;
+  for (size_t line = lines.begin; line < lines.end; ++line) {
+    float* target = image + line * width.input * pixelStride;
+    if (const float* bias = finish.bias) {
+      const size_t bytes = pixelStride * sizeof(float);
+      copyItems(reinterpret_cast<const std::byte*>(bias), 0, reinterpret_cast<std::byte*>(target),
+                static_cast<ptrdiff_t>(bytes), width.input, bytes);
+    } else {
+      std::fill_n(target, width.input * pixelStride, 0.0F);
+    }
+
+    const size_t plane = line / height.input;
+    for (size_t kernelLine = 0; kernelLine < depth.kernel * height.kernel; ++kernelLine) {
+      const auto z = outputReaching(depth, plane % depth.input, kernelLine / height.kernel);
+      const auto y = outputReaching(height, line % height.input, kernelLine % height.kernel);
+      if (!z || !y) continue;
+      const size_t sourceLine = (plane / depth.input * depth.output + *z) * height.output + *y;
+      for (size_t group = 0; group < groups; ++group) {
+        const float* source = patches + (sourceLine * width.output * groups + group) * patchSize;
+        for (size_t tap = 0; tap < width.kernel; ++tap) {
+          scatterTap(width, tap, source + (kernelLine * width.kernel + tap) * channels,
+                     groups * patchSize, channels, target + group * channels, pixelStride);
+        }
+      }
+    }
+    const ChainStep clamp{Function::Clamp, finish.low, finish.high};
+    runChain({&clamp, 1}, DType::Float32, {target}, nullptr, target, width.input * pixelStride);
+  }
+}
+
+}  // namespace lanewise::kernels
