@@ -1,0 +1,133 @@
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <list>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "graph/operator.h"
+
+namespace lanewise {
+
+struct Node;
+
+/// A tensor in a graph: an input, a constant, or the result of a node.
+struct Value {
+  TensorInfo info;
+  Node* producer = nullptr;
+  /// Node inputs and graph outputs that refer to this.
+  size_t uses = 0;
+  /// What a rewrite put in its place. Later users are redirected as the rewrite reaches them.
+  Value* replacement = nullptr;
+
+  bool isConstant() const { return info.data != nullptr; }
+
+  /// The operator that computes this, if it is an `Op`.
+  template <class Op>
+  const Op* producedBy() const;
+};
+
+using Values = std::vector<Value*>;
+
+std::vector<const TensorInfo*> infosOf(const Values& values);
+
+struct Node {
+  /// Where it came from in the model's file, for errors and profiles.
+  std::string name;
+  OperatorPtr op;
+  /// An optional input that is absent is null.
+  Values inputs;
+  Values outputs;
+
+  template <class Op>
+  const Op* as() const {
+    return dynamic_cast<const Op*>(op.get());
+  }
+  Value* optionalInput(size_t index) const {
+    return index < inputs.size() ? inputs[index] : nullptr;
+  }
+  std::string label() const;
+};
+
+/// As in `node "layer1" (Conv)`.
+std::string nodeLabel(std::string_view name, std::string_view type);
+
+template <class Op>
+const Op* Value::producedBy() const {
+  return producer ? producer->as<Op>() : nullptr;
+}
+
+/// One dimension of an input or output as the model's file states it. Names are for people: files
+/// reuse one name for dimensions that differ, so nothing is inferred from them.
+struct DeclaredDim {
+  Dim length;
+  std::string name;
+};
+
+struct Port {
+  std::string name;
+  Value* value = nullptr;
+  std::optional<std::vector<DeclaredDim>> declaredShape;
+};
+
+/// Nodes in an order that can run, each inferred as it is added.
+class Graph {
+ public:
+  Graph() = default;
+  Graph(Graph&&) = default;
+
+  const std::vector<Port>& inputs() const { return inputs_; }
+  const std::vector<Port>& outputs() const { return outputs_; }
+  const std::list<Node>& nodes() const { return nodes_; }
+
+  Value* addInput(Port port, DType dtype);
+  void addOutput(Port port);
+
+  Value* constant(const Tensor& tensor);
+  Value* integers(std::span<const int64_t> values) { return constant(Tensor::vectorOf(values)); }
+  Value* scalar(double value, DType dtype);
+
+  /// Adds a node, or only constants if its results are small and can be computed now.
+  Values add(OperatorPtr op, Values inputs, size_t outputCount);
+  Value* add(OperatorPtr op, Values inputs) { return add(std::move(op), std::move(inputs), 1)[0]; }
+  /// The name of the nodes that are added next.
+  void nameNodes(std::string name) { nodeName_ = std::move(name); }
+
+  /// Gives a value a name, which must not be in use.
+  void define(const std::string& name, Value* value);
+  /// Null if nothing has the name.
+  Value* find(const std::string& name) const;
+  /// A new value with the attributes of `source`, and a copy of its data if it has any.
+  Value* clone(const Value& source, const std::string& name);
+
+  /// Offers each node, in order, to `rule`. It returns values to replace the node's outputs, or
+  /// none. Nodes that it adds go in front of the node, and whatever loses its last user goes at
+  /// once, so a rewritten weight is freed before the next one is touched.
+  void rewrite(const std::function<Values(Node&)>& rule);
+  /// The same for a rule that replaces only nodes with one output, and otherwise returns null.
+  void rewriteValues(const std::function<Value*(Node&)>& rule);
+  /// For a rule to call on its node. The new value must have the shape of the old.
+  void replaceInput(Node& node, size_t index, Value* value);
+
+  /// Drops the nodes and constants that no output depends on.
+  void removeDeadCode();
+
+ private:
+  Value* addValue(TensorInfo info);
+  void release(Value* value);
+  static void retire(Node& node, Values& released);
+
+  std::deque<Value> values_;
+  std::list<Node> nodes_;
+  std::vector<Port> inputs_;
+  std::vector<Port> outputs_;
+  std::unordered_map<std::string, Value*> names_;
+  /// The node that a rewrite has reached.
+  std::optional<std::list<Node>::iterator> cursor_;
+  std::string nodeName_;
+  Dim::Symbol lastSymbol_ = 0;
+};
+
+}  // namespace lanewise

@@ -1,0 +1,66 @@
+#include "graph/tensor_info.h"
+
+#include "base/error.h"
+#include "base/size.h"
+#include "kernels/convert.h"
+
+namespace lanewise {
+namespace {
+
+template <class T>
+std::optional<std::vector<T>> elementsAs(const TensorInfo& info, DType dtype) {
+  if (!info.data) return std::nullopt;
+  std::vector<T> elements(info.size());
+  kernels::convert(info.dtype, info.data, dtype, elements.data(), elements.size());
+  return elements;
+}
+
+}  // namespace
+
+TensorInfo::TensorInfo(const Tensor& tensor)
+    : dtype(tensor.dtype()),
+      ranked(true),
+      dims(std::from_range, tensor.shape()),
+      annotations(tensor.annotations()),
+      data(tensor.storage()->data()),
+      storage(tensor.storage()) {}
+
+void TensorInfo::setDims(const Dims& known) {
+  ranked = true;
+  dims = known;
+}
+
+void TensorInfo::setStorage(std::shared_ptr<Storage> elements) {
+  data = elements ? elements->data() : nullptr;
+  storage = std::move(elements);
+}
+
+bool TensorInfo::isConcrete() const { return ranked && std::ranges::all_of(dims, &Dim::isNumber); }
+
+size_t TensorInfo::bytes() const { return checkedMultiply(size(), sizeOf(dtype)); }
+
+std::optional<std::vector<int64_t>> TensorInfo::integers() const {
+  if (!isInteger(dtype)) fail(ErrorCode::TypeMismatch, "expected integers, got ", *this);
+  return elementsAs<int64_t>(*this, DType::Int64);
+}
+
+std::optional<std::vector<double>> TensorInfo::numbers() const {
+  if (!isReal(dtype)) fail(ErrorCode::TypeMismatch, "expected real numbers, got ", *this);
+  return elementsAs<double>(*this, DType::Float64);
+}
+
+std::optional<Dims> TensorInfo::elementsAsDims() const {
+  if (rank() > 1) fail(ErrorCode::ShapeMismatch, "expected a list of dimensions, got ", *this);
+  if (!isConcrete()) return std::nullopt;
+  if (size() > kMaxRank) failRank(size());
+  if (const auto known = integers()) return Dims(std::from_range, *known);
+  if (!symbolicElements.empty()) return Dims(std::from_range, symbolicElements);
+  return Dims(size(), Dim());
+}
+
+void appendTo(std::string& text, const TensorInfo& info) {
+  appendTo(text, info.dtype);
+  if (info.ranked) text += join({" ", info.dims});
+}
+
+}  // namespace lanewise

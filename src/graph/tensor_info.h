@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/dim.h"
+#include "tensor/tensor.h"
+
+namespace lanewise {
+
+/// What is known of a tensor so far: at least its dtype, and at most everything.
+struct TensorInfo {
+  DType dtype = DType::Float32;
+  /// `dims` means nothing without this.
+  bool ranked = false;
+  Dims dims;
+  AnnotationsPtr annotations;
+  /// The elements, once they exist. `storage` owns them, unless they lie in a model's arena.
+  std::byte* data = nullptr;
+  std::shared_ptr<Storage> storage;
+  /// For a short integer tensor without data, what its elements are in terms of symbols.
+  std::vector<Dim> symbolicElements;
+
+  TensorInfo() = default;
+  explicit TensorInfo(const Tensor& tensor);
+
+  size_t rank() const { return dims.size(); }
+  void setDims(const Dims& known);
+  void setStorage(std::shared_ptr<Storage> elements);
+
+  /// Whether every dimension is a number. `shape`, `size` and `bytes` need that.
+  bool isConcrete() const;
+  Shape shape() const { return toShape(dims); }
+  size_t size() const { return elementCount(shape()); }
+  size_t bytes() const;
+  /// Needs `storage`.
+  Tensor tensor() const { return {dtype, shape(), annotations, storage}; }
+
+  /// The elements of an integer tensor, if they exist.
+  std::optional<std::vector<int64_t>> integers() const;
+  /// The elements of a real tensor, if they exist.
+  std::optional<std::vector<double>> numbers() const;
+  /// The elements of a tensor that holds a shape, each as far as it is known. Nothing if not even
+  /// their count is.
+  std::optional<Dims> elementsAsDims() const;
+};
+
+/// As in `float32 [?, 3]`.
+void appendTo(std::string& text, const TensorInfo& info);
+
+}  // namespace lanewise

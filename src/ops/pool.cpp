@@ -1,0 +1,32 @@
+#include "ops/pool.h"
+
+#include "ops/checks.h"
+
+namespace lanewise::ops {
+
+DType Pool::inferType(Inputs inputs) const {
+  const DType dtype = inputs[0].dtype;
+  // float32 holds these exactly, and a maximum is one of its inputs.
+  if (pooling == Pooling::Max && isInteger(dtype) && sizeOf(dtype) <= 2) return dtype;
+  return requireFloat32Kernel(dtype);
+}
+
+void Pool::infer(Inputs inputs, Outputs outputs) const {
+  outputs[0].setDims(slideOver(window, inputs[0].dims, Dims(std::from_range, kernel)));
+}
+
+void Pool::prepare(Planner& plan) const {
+  const Shape image = plan.inputs[0].shape();
+  const size_t channels = image.back();
+  const kernels::Window bound =
+      bindWindow(window, image, plan.outputs[0].shape(), Dims(std::from_range, kernel));
+  const Slot input = plan.inputAs(0, DType::Float32);
+  const Slot output = plan.outputAs(DType::Float32);
+  plan.reserveWorkspace(kernels::poolWorkspaceBytes(bound));
+  plan.add(bound.outputLines(), [=, this](const Frame& frame, Range lines) {
+    kernels::pool(pooling, bound, channels, frame.at<float>(input), frame.at<float>(output),
+                  frame.workspace, lines);
+  });
+}
+
+}  // namespace lanewise::ops
