@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <span>
+
+#include "base/size.h"
+#include "tensor/tensor.h"
+
+namespace lanewise {
+
+/// A model's file. It stays outside the wasm heap, which never shrinks, and importers copy in only
+/// what they need, each weight straight into its tensor.
+struct ByteSource {
+  size_t size = 0;
+  /// The range is within `size`.
+  std::function<void(size_t offset, std::span<std::byte> target)> read;
+};
+
+/// The tensor that `bytes` of the file hold, in little-endian order.
+Tensor readTensor(const ByteSource& source, Range bytes, DType dtype, const Shape& shape);
+
+[[noreturn]] void failCutShort();
+
+}  // namespace lanewise
