@@ -1,5 +1,3 @@
-import { builtinModules } from 'node:module';
-
 import * as esbuild from 'esbuild';
 
 import { writeThirdPartyLicences } from './licences.ts';
@@ -20,17 +18,16 @@ async function bundle(): Promise<void> {
     // Class names show in stack traces and in a console's view of a tensor.
     keepNames: true,
     sourcemap: true,
-    // These are imported dynamically, and only in Node. Emscripten's glue leaves the prefix off.
-    external: ['node:*', ...builtinModules],
   });
 }
 
 /** Brings `dist/` up to date, along with any CMake targets that are not part of it. */
 export async function build(extraTargets: readonly string[] = []): Promise<void> {
   const env = await ensureToolchain();
+  const preset = process.env.LANEWISE_PRESET ?? 'wasm';
   announce('Building');
-  await run('cmake', ['--preset', 'wasm', '--log-level=WARNING'], { env });
-  await run('cmake', ['--build', '--preset', 'wasm', '--target', 'all', ...extraTargets], { env });
+  await run('cmake', ['--preset', preset, '--log-level=WARNING'], { env });
+  await run('cmake', ['--build', '--preset', preset, '--target', 'all', ...extraTargets], { env });
   await finishAll([
     bundle(),
     run('tsc', ['--project', 'tsconfig.web.json'], { env }),

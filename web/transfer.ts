@@ -1,0 +1,106 @@
+// Copies elements between JavaScript arrays and the wasm heap.
+
+import { type Annotations, PLAIN, toCore } from './annotations.ts';
+import { checked, core, type HeapTensor, passArguments, receiveTensors } from './boundary.ts';
+import {
+  type Data,
+  type DType,
+  DTYPE_NAMES,
+  DTYPES,
+  entriesPerElement,
+  type TypedArray,
+} from './dtype.ts';
+import { invalidArgument, show } from './errors.ts';
+
+/** All that there is to a tensor but its elements. */
+export interface Header {
+  readonly dtype: DType;
+  readonly shape: readonly number[];
+  readonly size: number;
+  readonly annotations: Annotations;
+}
+
+function bytesOf(array: TypedArray): Uint8Array {
+  return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
+}
+
+/** UTF-8 has no form for half a surrogate pair, and would quietly replace it. */
+export function checkString(value: unknown): string {
+  if (typeof value === 'string' && value.isWellFormed()) return value;
+  return invalidArgument(`string cannot hold ${show(value)}`);
+}
+
+function writeStrings({ handle }: HeapTensor, strings: string[]): void {
+  const encoder = new TextEncoder();
+  const utf8 = new Uint8Array(
+    strings.reduce((bytes, text) => bytes + 3 * checkString(text).length, 0),
+  );
+  let end = 0;
+  passArguments(
+    Array.from(strings, (text) => {
+      const { written } = encoder.encodeInto(checkString(text), utf8.subarray(end));
+      end += written;
+      return written;
+    }),
+  );
+  core().writeStrings(handle, utf8.subarray(0, end));
+}
+
+/** A string element in the heap is an address and a length. */
+function stringAt(address: number, index: number): Uint8Array {
+  const heap = core().HEAPU8;
+  const [start = 0, length = 0] = new Uint32Array(heap.buffer, address + 8 * index, 2);
+  return heap.subarray(start, start + length);
+}
+
+function readStrings(address: number, count: number): string[] {
+  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+  return Array.from({ length: count }, (_, index) => decoder.decode(stringAt(address, index)));
+}
+
+/** The bytes that the strings of a heap tensor take. They lie end to end. */
+export function textBytes(address: number, count: number): number {
+  if (count === 0) return 0;
+  const last = stringAt(address, count - 1);
+  return last.byteOffset + last.length - stringAt(address, 0).byteOffset;
+}
+
+/** A copy in this realm's own array type. Node's Buffer would answer `slice` with a view. */
+export function copyOf({ dtype }: Header, data: Data): Data {
+  if (Array.isArray(data)) return [...data];
+  const copy = new DTYPES[dtype].array(data.length) as TypedArray;
+  bytesOf(copy).set(bytesOf(data));
+  return copy;
+}
+
+export function upload({ dtype, shape, size, annotations }: Header, data: Data): HeapTensor {
+  if (data.length !== size * entriesPerElement(dtype)) {
+    invalidArgument(`the data of a tensor of ${show(shape)} has been resized or transferred`);
+  }
+  passArguments([DTYPE_NAMES.indexOf(dtype), shape.length, ...shape]);
+  const [tensor] = receiveTensors(core().createTensor());
+  try {
+    if (Array.isArray(data)) {
+      writeStrings(tensor, data);
+    } else {
+      // The core relies on 0 and 1, and `data` is anyone's to write to.
+      const bytes = dtype === 'bool' ? bytesOf(data).map(Math.sign) : bytesOf(data);
+      core().HEAPU8.set(bytes, tensor.address);
+    }
+    if (annotations !== PLAIN) core().annotate(tensor.handle, toCore(annotations));
+    return checked(tensor);
+  } catch (error) {
+    core().releaseTensor(tensor.handle);
+    throw error;
+  }
+}
+
+export function download({ dtype, size }: Header, address: number): Data {
+  if (dtype === 'string') return readStrings(address, size);
+  const View = DTYPES[dtype].array as unknown as new (
+    buffer: ArrayBufferLike,
+    offset: number,
+    length: number,
+  ) => TypedArray;
+  return new View(core().HEAPU8.buffer, address, size * entriesPerElement(dtype)).slice();
+}
