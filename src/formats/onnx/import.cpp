@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "base/error.h"
-#include "formats/onnx/node_context.h"
+#include "formats/onnx/lowerings.h"
 #include "formats/onnx/tensor_proto.h"
 
 namespace lanewise::onnx {
@@ -13,18 +13,10 @@ namespace {
 /// A later operator set may change what an operator means.
 constexpr int64_t kNewestOpset = 27;
 
-const Lowering* loweringOf(const NodeProto& node) {
-  if (!node.domain.empty()) return nullptr;
-  return findLowering(
-      {elementwiseLowerings(), movementLowerings(), imageLowerings(), reductionLowerings()},
-      node.type);
-}
-
 void checkSupport(const ModelProto& model) {
   std::set<std::string> missing;
   for (const NodeProto& node : model.graph.nodes) {
-    if (loweringOf(node)) continue;
-    missing.insert(node.domain.empty() ? node.type : join({node.domain, ".", node.type}));
+    if (!loweringOf(node)) missing.insert(qualifiedType(node));
   }
   refuseMissingOperators(missing);
   if (model.opset > kNewestOpset) {

@@ -1,7 +1,7 @@
 #include <limits>
 
 #include "base/error.h"
-#include "formats/onnx/node_context.h"
+#include "formats/onnx/lowerings.h"
 #include "formats/onnx/tensor_proto.h"
 
 namespace lanewise::onnx {

@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "formats/onnx/node_context.h"
+#include "formats/onnx/lowerings.h"
 #include "ops/conv.h"
 #include "ops/conv_transpose.h"
 #include "ops/pool.h"

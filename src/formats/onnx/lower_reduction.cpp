@@ -1,5 +1,5 @@
 #include "base/error.h"
-#include "formats/onnx/node_context.h"
+#include "formats/onnx/lowerings.h"
 #include "formats/onnx/tensor_proto.h"
 #include "ops/matmul.h"
 #include "ops/normalize.h"

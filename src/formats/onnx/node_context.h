@@ -54,10 +54,4 @@ class NodeContext : public SourceNode {
 
 using Lowering = lanewise::Lowering<NodeContext>;
 
-// One table for each family of operators.
-std::span<const Lowering> elementwiseLowerings();
-std::span<const Lowering> movementLowerings();
-std::span<const Lowering> imageLowerings();
-std::span<const Lowering> reductionLowerings();
-
 }  // namespace lanewise::onnx
