@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { readFile, rm, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 import { fromRoot } from './paths.ts';
@@ -28,7 +28,9 @@ function findClient(): string {
 }
 
 async function install(name: string, pins: Pins): Promise<string> {
-  const prefix = join(toolchainFolder, name);
+  // Several checkouts may share one folder through a link.
+  await mkdir(toolchainFolder, { recursive: true });
+  const prefix = join(await realpath(toolchainFolder), name);
   // The stamp is written last, so an interrupted install starts over. It holds the prefix because
   // a conda environment stops working when it is moved.
   const stampFile = join(prefix, 'lanewise-pins.json');

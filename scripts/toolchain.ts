@@ -1,5 +1,5 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
-import { delimiter, dirname, join } from 'node:path';
+import { basename, delimiter, dirname, join } from 'node:path';
 
 import { ensureEnvironment, toolchainFolder } from './conda.ts';
 import { fromRoot } from './paths.ts';
@@ -29,7 +29,7 @@ export interface ToolchainEnv extends NodeJS.ProcessEnv {
 /** The folder of the user's own Emscripten, if the `emcc` on PATH has the pinned version. */
 function findMatchingEmscripten(): string | undefined {
   // In a nested command our own emcc is on PATH, and must not pass for the user's.
-  const foreignFolders = pathFolders().filter((folder) => !folder.startsWith(toolchainFolder));
+  const foreignFolders = pathFolders().filter((folder) => !folder.includes(basename(toolchainFolder)));
   const emcc = findProgram(['emcc'], foreignFolders);
   if (emcc === undefined) return undefined;
   const folder = dirname(realpathSync(emcc));
