@@ -1,6 +1,6 @@
 import type { CoreAnnotations } from './annotations.ts';
 import type { ErrorCode } from './errors.ts';
-import type { StepProfile, ValueInfo } from './model.ts';
+import type { ModelCore } from './model-core.ts';
 
 /** An object in the wasm heap. Zero is none. */
 export type Handle = number;
@@ -8,7 +8,7 @@ export type Handle = number;
 export type Results = number;
 
 /** What `bindings/` exposes. Each function is documented there. */
-export interface Core {
+export interface Core extends ModelCore {
   /** Replaced whenever the heap grows, so never keep one across a call. */
   readonly HEAPU8: Uint8Array;
   readonly HEAPF64: Float64Array;
@@ -25,22 +25,6 @@ export interface Core {
   cloneTensor(tensor: Handle): Results;
   equalTensors(a: Handle, b: Handle, bitwise: boolean): boolean;
   releaseTensor(tensor: Handle): void;
-
-  loadModel(
-    read: (offset: number, address: number, size: number) => void,
-    size: number,
-    optimize: boolean,
-  ): Handle;
-  releaseModel(model: Handle): void;
-  describeInputs(model: Handle): ValueInfo[];
-  describeOutputs(model: Handle): ValueInfo[];
-  inferShapes(model: Handle): ((number | null)[] | null)[];
-  startRun(model: Handle, profiling: boolean): void;
-  advanceRun(model: Handle, milliseconds: number): boolean;
-  finishRun(model: Handle): Results;
-  cancelRun(model: Handle): void;
-  lastProfile(model: Handle): StepProfile[];
-  packedWeightCount(): number;
 }
 
 /** Emscripten's glue. */
