@@ -19,7 +19,7 @@ enum class Function : uint8_t {
   LeakyRelu, Elu, HardSigmoid, Clamp, Affine,
   IsNan, IsInf, Not, Invert,
   Add, Subtract, Multiply, Divide, FloorDivide, Modulo, Remainder, Power, Atan2,
-  Minimum, Maximum, PRelu, And, Or, Xor,
+  Minimum, Maximum, PRelu, And, Or, Xor, ShiftLeft, ShiftRight,
   Equal, NotEqual, Less, LessEqual, Greater, GreaterEqual,
   // clang-format on
 };
@@ -46,6 +46,7 @@ struct FunctionTraits {
 inline constexpr auto kFunctions = [] {
   using enum DTypeKind;
   constexpr Domain kFloats(Float);
+  constexpr Domain kIntegers(Signed, Unsigned);
   constexpr Domain kBits(Bool, Signed, Unsigned);
   constexpr Domain kReals(Signed, Unsigned, Float);
   constexpr Domain kOrdered(Bool, Signed, Unsigned, Float);
@@ -97,7 +98,7 @@ inline constexpr auto kFunctions = [] {
       {"isNaN", 1, kOrdered, true},
       {"isInf", 1, kOrdered, true},
       {"logicalNot", 1, kOrdered, true},
-      {"bitwiseNot", 1, Domain(Signed, Unsigned)},
+      {"bitwiseNot", 1, kIntegers},
       {"add", 2, kNumbersAndBool},
       {"sub", 2, kNumbers},
       {"mul", 2, kNumbersAndBool},
@@ -113,6 +114,8 @@ inline constexpr auto kFunctions = [] {
       {"bitwiseAnd", 2, kBits},
       {"bitwiseOr", 2, kBits},
       {"bitwiseXor", 2, kBits},
+      {"leftShift", 2, kIntegers},   // a count that is negative or too large shifts every bit out
+      {"rightShift", 2, kIntegers},  // likewise; signed integers keep their sign
       {"equal", 2, kNumbersAndBool, true},
       {"notEqual", 2, kNumbersAndBool, true},
       {"less", 2, kOrdered, true},

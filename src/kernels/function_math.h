@@ -146,6 +146,15 @@ T power(T base, T exponent) {
   }
 }
 
+/// Wasm would take the count modulo the width.
+template <Function F, class T>
+T shift(T value, T count) {
+  if (static_cast<std::make_unsigned_t<T>>(count) >= 8 * sizeof(T)) {
+    return F == Function::ShiftRight && value < 0 ? T(-1) : 0;
+  }
+  return F == Function::ShiftLeft ? value << count : value >> count;
+}
+
 template <Function F, class V>
 V applyBinary(V a, V b) {
   using enum Function;
@@ -178,6 +187,7 @@ V applyBinary(V a, V b) {
   if constexpr (F == And) return a & b;
   if constexpr (F == Or) return a | b;
   if constexpr (F == Xor) return a ^ b;
+  if constexpr (F == ShiftLeft || F == ShiftRight) return mapLanes(shift<F, T>, a, b);
   if constexpr (F == Equal) return truth<V>(a == b);
   if constexpr (F == NotEqual) return truth<V>(a != b);
   if constexpr (F == Less) return truth<V>(a < b);
