@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "tensor/dtype.h"
+
+// real = (stored - zeroPoint) * scale
+namespace lanewise::kernels {
+
+/// Where a value halfway between two integers goes.
+enum class Ties : uint8_t { ToEven, AwayFromZero };
+
+/// The parameters of a run of elements: one pair for all, or one for each.
+struct RowScaling {
+  const float* scales;
+  const float* zeroPoints;
+  bool repeats;
+};
+
+/// The values that a quantised type holds.
+struct StoredRange {
+  float low;
+  float high;
+};
+
+/// Rounds if `to` is an integer type, and saturates to `range`.
+void quantize(const float* source, RowScaling scaling, Ties ties, StoredRange range, DType to,
+              void* target, size_t count);
+
+void dequantize(DType from, const void* source, RowScaling scaling, float* target, size_t count);
+
+/// The least and the greatest of zero and the values that are not NaN.
+StoredRange rangeWithZero(const float* values, size_t count);
+
+}  // namespace lanewise::kernels
