@@ -33,7 +33,6 @@ struct Panels {
   bool operator==(const Panels&) const = default;
 };
 
-/// A matrix in memory. One of the two strides is 1.
 struct MatrixView {
   const float* data;
   size_t rowStride;

@@ -9,7 +9,7 @@ namespace lanewise::ops {
 
 struct AttentionAttributes {
   double scale = 1;
-  /// A query whose scores are all minus infinity gives zeros, where softmax gives NaN.
+  /// A query for which softmax gives NaN, as when every key is masked, gives zeros instead.
   bool zeroMaskedRows = false;
   /// Transposes of the queries, keys, values and result, which are done by strides and cost
   /// nothing. Those of the queries and of the result keep the last axis.

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "ops/strided.h"
+
 namespace lanewise::passes {
 namespace {
 
@@ -71,6 +73,12 @@ Value* offsetBy(const Value* value, double offset) {
 
 Product::Product(Value* value) {
   if (value) collectFactors(*this, value, 0);
+}
+
+std::optional<Axes> orderOf(const Value* value) {
+  const auto* transpose = value ? value->producedBy<ops::Transpose>() : nullptr;
+  if (!transpose || !value->info.ranked) return std::nullopt;
+  return transpose->sourceAxes(value->info.rank());
 }
 
 bool isAbout(double constant, double expected) {

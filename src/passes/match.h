@@ -41,6 +41,9 @@ struct Product {
   explicit Product(Value* value);
 };
 
+/// The order of the Transpose that computes `value`.
+std::optional<Axes> orderOf(const Value* value);
+
 /// Whether a constant is `expected` to the digits that people type and float32 keeps.
 bool isAbout(double constant, double expected);
 

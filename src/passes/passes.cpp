@@ -8,8 +8,8 @@ void prepareGraph(Graph& graph, bool optimize) {
   graph.removeDeadCode();
   if (optimize) {
     for (const auto pass :
-         {foldConstants, simplifyArithmetic, fuseActivations, fuseLayerNorm, sinkTransposes,
-          foldPadding, foldScales, deduplicateConstants, fuseChains}) {
+         {foldConstants, simplifyArithmetic, fuseActivations, fuseLayerNorm, fuseAttention,
+          sinkTransposes, foldPadding, foldScales, deduplicateConstants, fuseChains}) {
       pass(graph);
     }
   }

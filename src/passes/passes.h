@@ -26,6 +26,9 @@ void fuseActivations(Graph& graph);
 /// Recognises a layer norm where exporters have spelt it out.
 void fuseLayerNorm(Graph& graph);
 
+/// Recognises attention, and takes in the transposes around it.
+void fuseAttention(Graph& graph);
+
 /// Moves transposes towards the outputs until they cancel. Importers put a pair around each
 /// channels-first convolution, so this leaves whole networks channels-last.
 void sinkTransposes(Graph& graph);

@@ -10,19 +10,13 @@
 #include "ops/split.h"
 #include "ops/strided.h"
 #include "passes/fold_constants.h"
+#include "passes/match.h"
 #include "passes/passes.h"
 
 // A node on transposed inputs is the transpose of a node on the originals, with its axes renamed:
 // axis `a` of the transposed tensor is axis `order[a]` of the original.
 namespace lanewise::passes {
 namespace {
-
-/// The order of the Transpose that computes `value`.
-std::optional<Axes> orderOf(const Value* value) {
-  const auto* transpose = value ? value->producedBy<ops::Transpose>() : nullptr;
-  if (!transpose || !value->info.ranked) return std::nullopt;
-  return transpose->sourceAxes(value->info.rank());
-}
 
 class Sinker : ops::Builder {
  public:
@@ -53,7 +47,7 @@ class Sinker : ops::Builder {
   }
 
   /// The order to sink, if undoing it on every input adds no transpose of any size.
-  static std::optional<Axes> commonOrder(std::span<Value* const> data) {
+  std::optional<Axes> commonOrder(std::span<Value* const> data) const {
     std::optional<Axes> order;
     for (const Value* input : data) {
       if (!order) order = orderOf(input);
@@ -63,6 +57,7 @@ class Sinker : ops::Builder {
       if (!info.ranked || info.rank() > order->size()) return false;
       const auto isLong = [](Dim dim) { return dim != 1; };
       return input->isConstant() || orderOf(input) == order ||
+             knownTranspose(input, inverted(*order)) ||
              std::ranges::count_if(info.dims, isLong) <= 2;
     };
     return order && order->size() > 2 && std::ranges::all_of(data, isCheap) ? order : std::nullopt;
@@ -75,9 +70,13 @@ class Sinker : ops::Builder {
     }
     if (order == allAxes(order.size())) return x;
     if (x->isConstant()) return addFolded(graph, ops::transpose(order), {x});
-    Value*& known = transposes_[{x, {order.begin(), order.end()}}];
-    if (!known || !known->producer) known = transpose(x, order);
-    return known;
+    if (Value* known = knownTranspose(x, order)) return known;
+    return transposes_[{x, {order.begin(), order.end()}}] = transpose(x, order);
+  }
+
+  Value* knownTranspose(const Value* x, const Axes& order) const {
+    const auto found = transposes_.find({x, {order.begin(), order.end()}});
+    return found != transposes_.end() && found->second->producer ? found->second : nullptr;
   }
 
   Value* untransposed(Value* x, const Axes& order) {

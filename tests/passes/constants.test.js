@@ -1,3 +1,5 @@
+import { runtimeInfo } from 'lanewise';
+
 import { array, counting, f32, i32, i64 } from '../support/arrays.js';
 import { EXACT, expectClose } from '../support/close.js';
 import { op, node, opWithOutputs } from '../support/graph.js';
@@ -90,12 +92,14 @@ describe('deduplication', () => {
   const twice = (second) => ({
     y: op('Concat', [matmul('x', weights), matmul('x', second)], { axis: 1 }),
   });
-  const countProducts = async (outputs) =>
-    (await operatorsRun(onnxModel(feeds, outputs))).filter((operator) => operator === 'MatMul')
-      .length;
+  const countPacked = async (outputs) => {
+    const before = runtimeInfo().packedWeights;
+    return withModel(onnxModel(feeds, outputs), () => runtimeInfo().packedWeights - before);
+  };
 
-  test('computes once what equal constants would compute twice', async () => {
-    expect(await countProducts(twice(copyOf(weights)))).toBe(1);
+  test('holds equal weights once, and different ones apart', async () => {
+    expect(await countPacked(twice(copyOf(weights)))).toBe(1);
+    expect(await countPacked(twice(floats([8, 8])))).toBe(2);
   });
   testGraph('keeps the result', feeds, twice(copyOf(weights)));
   testGraph('keeps both names of equal outputs', feeds, {

@@ -1,0 +1,185 @@
+#include "ops/attention.h"
+
+#include <cmath>
+
+#include "kernels/gemm.h"
+#include "kernels/normalize.h"
+#include "kernels/pointwise.h"
+#include "kernels/strided.h"
+#include "ops/checks.h"
+
+namespace lanewise::ops {
+namespace {
+
+using kernels::Panels;
+
+enum Operand : uint8_t { Queries, Keys, Values, Mask };
+constexpr size_t kResultOrder = 3;
+constexpr size_t kBlockRows = 2 * kernels::kGemmRowStep;
+
+/// The dimensions of the inputs as the formula sees them.
+struct Problem {
+  Dims batch;
+  Dim rows;
+  Dim depth;
+  Dim length;
+  Dim width;
+
+  Problem(const Attention& op, Inputs inputs) {
+    std::array<Dims, 3> dims;
+    for (const Operand operand : {Queries, Keys, Values}) {
+      const auto& order = op.orders[operand];
+      dims[operand] = order ? permuted(inputs[operand].dims, *order) : inputs[operand].dims;
+    }
+    auto [queries, keys, values] = dims;
+    depth = queries.pop_back();
+    width = values.pop_back();
+    const Dim keyCount = keys.pop_back();
+    const Dim keyDepth = keys.pop_back();
+    const Dim valueCount = values.pop_back();
+    rows = queries.pop_back();
+
+    batch = broadcast(queries, keys);
+    batch.append(std::array{rows, keyCount});
+    if (const TensorInfo* mask = inputs.optional(Mask)) batch = broadcast(batch, mask->dims);
+    length = batch.pop_back();
+    rows = batch.pop_back();
+    batch = broadcast(batch, values);
+    if (depth.conflictsWith(keyDepth) || length.conflictsWith(valueCount)) {
+      fail(ErrorCode::ShapeMismatch, "queries ", dims[Queries], ", keys ", dims[Keys],
+           " and values ", dims[Values], " do not fit");
+    }
+  }
+};
+
+/// A stack of matrices, broadcast over the batch.
+struct Stack {
+  Slot slot;
+  Strides batchStrides;
+  size_t rowStride = 0;
+  size_t columnStride = 0;
+
+  Stack(Slot slot, const Shape& shape, const std::optional<Axes>& order, size_t rank) : slot(slot) {
+    const Strides own = broadcastStrides(shape, shape.size());
+    batchStrides = Strides(rank - shape.size(), 0);
+    batchStrides.append(order ? permuted(own, *order) : own);
+    columnStride = batchStrides.pop_back();
+    rowStride = batchStrides.pop_back();
+  }
+};
+
+struct BoundAttention {
+  Shape batch;
+  size_t rows;
+  Panels keyLayout;
+  Panels valueLayout;
+  std::vector<Stack> operands;
+  Stack result;
+  double scale;
+  bool zeroMaskedRows;
+
+  size_t length() const { return keyLayout.columns; }
+  size_t keyFloats() const { return checkedMultiply(keyLayout.depth, keyLayout.paddedColumns()); }
+  size_t valueFloats() const { return checkedMultiply(length(), valueLayout.paddedColumns()); }
+
+  float* matrix(const Frame& frame, const Stack& stack, size_t index, size_t row = 0) const {
+    return frame.at<float>(stack.slot) + kernels::offsetOf(index, batch, stack.batchStrides) +
+           row * stack.rowStride;
+  }
+
+  void pack(const Frame& frame, size_t index, Operand operand, const Panels& layout,
+            float* packed) const {
+    const Stack& stack = operands[operand];
+    kernels::packPanels(layout, {matrix(frame, stack, index), stack.rowStride, stack.columnStride},
+                        packed, {0, layout.count()});
+  }
+
+  /// Turns one query's scores into weights.
+  void normalize(const Frame& frame, size_t index, size_t row, float* scores) const {
+    if (operands.size() > Mask) {
+      const kernels::ChainStep add{Function::Add};
+      const kernels::RowOperand mask{matrix(frame, operands[Mask], index, row),
+                                     operands[Mask].columnStride == 0};
+      kernels::runChain({&add, 1}, DType::Float32, {scores}, &mask, scores, length());
+    }
+    kernels::softmax(false, DType::Float32, {1, length(), 1}, scores, scores, {0, 1});
+    // One NaN reaches the whole row through the sum.
+    if (zeroMaskedRows && std::isnan(scores[0])) std::fill_n(scores, length(), 0.0F);
+  }
+
+  void run(const Frame& frame, size_t index, Range blocks) const {
+    auto* keys = reinterpret_cast<float*>(frame.workspace);
+    float* values = keys + keyFloats();
+    float* scores = values + valueFloats();
+    pack(frame, index, Keys, keyLayout, keys);
+    pack(frame, index, Values, valueLayout, values);
+    const kernels::ChainStep scaling{Function::Affine, scale};
+    kernels::runChain({&scaling, 1}, DType::Float32, {keys}, nullptr, keys, keyFloats());
+
+    for (size_t block = blocks.begin; block < blocks.end; ++block) {
+      const Range range = unitRange(block, kBlockRows, rows);
+      kernels::gemm({.a = matrix(frame, operands[Queries], index, range.begin),
+                     .aStride = operands[Queries].rowStride,
+                     .rows = range.size(),
+                     .b = keys,
+                     .layout = keyLayout,
+                     .c = scores,
+                     .cStride = length()},
+                    {0, keyLayout.count()});
+      for (size_t row = 0; row < range.size() && length() > 0; ++row) {
+        normalize(frame, index, range.begin + row, scores + row * length());
+      }
+      kernels::gemm({.a = scores,
+                     .aStride = length(),
+                     .rows = range.size(),
+                     .b = values,
+                     .layout = valueLayout,
+                     .c = matrix(frame, result, index, range.begin),
+                     .cStride = result.rowStride},
+                    {0, valueLayout.count()});
+    }
+  }
+};
+
+}  // namespace
+
+DType Attention::inferType(Inputs inputs) const { return requireFloat32Kernel(commonType(inputs)); }
+
+void Attention::infer(Inputs inputs, Outputs outputs) const {
+  const Problem problem(*this, inputs);
+  Dims dims = problem.batch;
+  dims.append(std::array{problem.rows, problem.width});
+  outputs[0].setDims(orders[kResultOrder] ? permuted(dims, *orders[kResultOrder]) : dims);
+}
+
+void Attention::prepare(Planner& plan) const {
+  const Problem problem(*this, plan.inputs);
+  const size_t rank = plan.outputs[0].rank();
+  std::vector<Stack> operands;
+  for (size_t index = 0; index < plan.inputs.size(); ++index) {
+    operands.emplace_back(plan.inputAs(index, DType::Float32), plan.inputs[index].shape(),
+                          index == Mask ? std::nullopt : orders[index], rank);
+  }
+  const BoundAttention bound{.batch = toShape(problem.batch),
+                             .rows = toSize(problem.rows),
+                             .keyLayout = {toSize(problem.depth), toSize(problem.length)},
+                             .valueLayout = {toSize(problem.length), toSize(problem.width)},
+                             .operands = std::move(operands),
+                             .result = {plan.outputAs(DType::Float32), plan.outputs[0].shape(),
+                                        orders[kResultOrder].transform(inverted), rank},
+                             .scale = scale,
+                             .zeroMaskedRows = zeroMaskedRows};
+  const size_t floats = checkedAdd(checkedAdd(bound.keyFloats(), bound.valueFloats()),
+                                   checkedMultiply(kBlockRows, bound.length()));
+  plan.reserveWorkspace(checkedMultiply(floats, sizeof(float)));
+
+  const size_t matrices = elementCount(bound.batch);
+  const size_t blocks = divideUp(bound.rows, kBlockRows);
+  plan.countMultiplyAdds(matrices * bound.rows,
+                         bound.length() * toSize(problem.depth + problem.width));
+  plan.add(matrices * blocks, [=](const Frame& frame, Range units) {
+    forEachRow(units, blocks, [&](size_t index, Range range) { bound.run(frame, index, range); });
+  });
+}
+
+}  // namespace lanewise::ops

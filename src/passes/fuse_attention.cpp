@@ -1,0 +1,101 @@
+#include <cmath>
+
+#include "ops/attention.h"
+#include "ops/matmul.h"
+#include "ops/normalize.h"
+#include "passes/match.h"
+#include "passes/passes.h"
+
+namespace lanewise::passes {
+namespace {
+
+/// The product of two stacks of float32 matrices that computes `value`.
+const Node* matMulOf(const Value* value) {
+  if (!value->producedBy<ops::MatMul>() || value->info.dtype != DType::Float32) return nullptr;
+  const auto isStack = [](const Value* input) { return input->info.rank() >= 2; };
+  return value->info.ranked && std::ranges::all_of(value->producer->inputs, isStack)
+             ? value->producer
+             : nullptr;
+}
+
+/// `p`, where `value` is PyTorch's guard against masked rows: `where(isnan(p), 0, p)`.
+const Value* guarded(const Value* value) {
+  if (!value->producedBy<ops::Where>()) return nullptr;
+  const Values& inputs = value->producer->inputs;
+  const auto* test = inputs[0]->producedBy<ops::Pointwise>();
+  const bool testsIt = test && test->steps[0].function == Function::IsNan &&
+                       inputs[0]->producer->inputs[0] == inputs[2];
+  return testsIt && inputs[0]->uses == 1 && scalarBeside(inputs[1], inputs[2]) == 0 ? inputs[2]
+                                                                                    : nullptr;
+}
+
+/// `x`, where `value` is a number times `x`. The number goes into `scale`.
+Value* unscaled(Value* value, double& scale) {
+  const Product product(value);
+  if (product.factors.size() != 1 || !std::isfinite(product.scale)) return value;
+  scale *= product.scale;
+  return product.factors[0];
+}
+
+bool keepsLastAxis(const Axes& order) { return order.back() + 1 == order.size(); }
+
+/// Where `scores` is a multiple of `queries keys`.
+Value* attend(Graph& graph, ops::AttentionAttributes attributes, Value* scores, Value* values,
+              Value* mask) {
+  const Value* raw = unscaled(scores, attributes.scale);
+  const Node* product = matMulOf(raw);
+  // Constant keys or values are better packed once.
+  if (!product || scores->uses != 1 || raw->uses != 1 || product->inputs[1]->isConstant() ||
+      values->isConstant()) {
+    return nullptr;
+  }
+  Values inputs{unscaled(product->inputs[0], attributes.scale),
+                unscaled(product->inputs[1], attributes.scale), values};
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    const auto order = orderOf(inputs[index]);
+    if (!order || (index == 0 && !keepsLastAxis(*order))) continue;
+    attributes.orders[index] = order;
+    inputs[index] = inputs[index]->producer->inputs[0];
+  }
+  if (mask) inputs.push_back(mask);
+  return graph.add(make<ops::Attention>(attributes), std::move(inputs));
+}
+
+Value* fuseProducts(Graph& graph, const Node& mixing) {
+  const Value* unguarded = guarded(mixing.inputs[0]);
+  const Value* weights = unguarded ? unguarded : mixing.inputs[0];
+  const auto* softmax = weights->producedBy<ops::Softmax>();
+  const size_t rank = weights->info.rank();
+  if (!softmax || softmax->logarithm || resolveAxis(softmax->axis, rank) + 1 != rank ||
+      mixing.inputs[0]->uses != 1 || weights->uses != (unguarded ? 2 : 1)) {
+    return nullptr;
+  }
+  const ops::AttentionAttributes attributes{.zeroMaskedRows = unguarded != nullptr};
+  Value* scores = weights->producer->inputs[0];
+  const Node* sum = scores->uses == 1 ? nodeOf(scores, Function::Add) : nullptr;
+  if (!sum) return attend(graph, attributes, scores, mixing.inputs[1], nullptr);
+  Value* fused = attend(graph, attributes, sum->inputs[0], mixing.inputs[1], sum->inputs[1]);
+  return fused ? fused
+               : attend(graph, attributes, sum->inputs[1], mixing.inputs[1], sum->inputs[0]);
+}
+
+Value* fuseResultOrder(Graph& graph, const Value* result, const Axes& order) {
+  const auto* attention = result->producedBy<ops::Attention>();
+  if (!attention || result->uses != 1 || attention->orders.back() || !keepsLastAxis(order))
+    return nullptr;
+  ops::AttentionAttributes attributes = *attention;
+  attributes.orders.back() = order;
+  return graph.add(make<ops::Attention>(attributes), result->producer->inputs);
+}
+
+}  // namespace
+
+void fuseAttention(Graph& graph) {
+  graph.rewriteValues([&](Node& node) -> Value* {
+    if (const auto order = orderOf(node.outputs[0]))
+      return fuseResultOrder(graph, node.inputs[0], *order);
+    return matMulOf(node.outputs[0]) ? fuseProducts(graph, node) : nullptr;
+  });
+}
+
+}  // namespace lanewise::passes
