@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "ops/builder.h"
+#include "ops/term.h"
 
 // What the importers share. Each has tables of lowerings: functions that say one operator of the
 // format in core operators.
@@ -22,6 +22,9 @@ class SourceNode : public ops::Builder {
   Value* optionalInput(size_t index) const {
     return index < inputs_.size() ? inputs_[index] : nullptr;
   }
+  ops::Term term(Value* value) const { return {graph, value}; }
+  /// `input`, for a formula.
+  ops::Term operator[](size_t index) const { return term(input(index)); }
   /// All of them, of which there is at least one.
   Values variadicInputs() const;
   /// An error if it is not known at load.
@@ -36,6 +39,7 @@ class SourceNode : public ops::Builder {
 /// The outputs of a lowering: usually one value.
 struct Lowered : Values {
   Lowered(Value* only) : Values{only} {}
+  Lowered(ops::Term only) : Values{only} {}
   Lowered(Values all) : Values(std::move(all)) {}
 
   /// An error if there are too few.

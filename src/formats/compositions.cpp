@@ -1,0 +1,51 @@
+#include "formats/compositions.h"
+
+#include "base/error.h"
+#include "ops/pool.h"
+
+namespace lanewise {
+
+Term oneHot(Term indices, Term depth, Term on, Term off, int64_t axis) {
+  const Term spread = indices.cast(DType::Int64).unsqueeze({axis});
+  Term::Integers added;
+  for (size_t after = resolveAxis(axis, spread.rank()) + 1; after < spread.rank(); ++after) {
+    added.push_back(added.size() + 1);
+  }
+  return spread.equals(depth.cast(DType::Int64).iota().unsqueeze(added)).select(on, off);
+}
+
+Term l2Normalize(Term x, int64_t axis, double floor) {
+  const Term wide = x.widened();
+  const Term norm = wide.apply(Function::Square).sum({axis}).apply(Function::Sqrt);
+  return (wide / norm.max(floor)).cast(x.dtype());
+}
+
+Term localResponseNormalize(Term x, int64_t axis, const LocalResponse& response) {
+  const auto [before, after, bias, alpha, beta] = response;
+  const auto index = int64_t{resolveAxis(axis, x.rank())};
+  const auto count = [&](Term lengths) { return lengths.reduce(ops::Reduction::Product, {0}); };
+  const Term wide = x.widened();
+  // The neighbours are a pooling window, with all the later axes as its channels.
+  const int64_t size = before + after + 1;
+  const Term means =
+      wide.apply(Function::Square)
+          .reshape({count(x.shape(0, index)), x.dim(index), count(x.shape(index + 1))})
+          .then(make<ops::Pool>(
+              {ops::Pooling::AverageWithPadding, {size}, {.pads = {before, after}}}))
+          .reshape({x.shape()});
+  const Term base = means.apply(Function::Affine, alpha * static_cast<double>(size), bias);
+  return (wide / base.combine(Function::Power, beta)).cast(x.dtype());
+}
+
+Term reverseSequences(Term x, Term lengths, int64_t batchAxis, int64_t timeAxis) {
+  const size_t batch = resolveAxis(batchAxis, x.rank());
+  if (batch == resolveAxis(timeAxis, x.rank())) {
+    fail(ErrorCode::InvalidArgument, "the batch and the time cannot both be axis ", batch);
+  }
+  const Term time = x.indicesAlong(timeAxis);
+  const Term length = lengths.cast(DType::Int64).reshape({x.indicesAlong(batchAxis).shape()});
+  const Term source = (time < length).select(length - 1 - time, time);
+  return x.gatherElements(source.expand({x.shape()}), timeAxis);
+}
+
+}  // namespace lanewise

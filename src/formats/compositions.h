@@ -1,0 +1,32 @@
+#pragma once
+
+#include "ops/term.h"
+
+// Operators that both formats have, and that are compositions of core ones.
+namespace lanewise {
+
+using ops::Term;
+
+/// Inserts an axis of length `depth`, which is `on` at each index and `off` elsewhere. An index
+/// outside the axis gives only `off`.
+Term oneHot(Term indices, Term depth, Term on, Term off, int64_t axis);
+
+/// x / max(norm, floor), with the Euclidean norm along `axis`.
+Term l2Normalize(Term x, int64_t axis, double floor);
+
+struct LocalResponse {
+  /// How many neighbours on each side are summed.
+  int64_t before;
+  int64_t after;
+  double bias;
+  double alpha;
+  double beta;
+};
+
+/// x / (bias + alpha * (sum of the neighbours' squares along `axis`)) ^ beta.
+Term localResponseNormalize(Term x, int64_t axis, const LocalResponse& response);
+
+/// Reverses the first `lengths[b]` elements along `timeAxis`, for each `b` along `batchAxis`.
+Term reverseSequences(Term x, Term lengths, int64_t batchAxis, int64_t timeAxis);
+
+}  // namespace lanewise
