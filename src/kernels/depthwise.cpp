@@ -1,7 +1,6 @@
 #include "kernels/depthwise.h"
 
 #include <array>
-#include <span>
 
 #include "simd/vector.h"
 
@@ -15,69 +14,79 @@ constexpr size_t kLanes = simd::kLanes<float>;
 /// Output pixels computed together. Enough sums to hide the latency of a multiply-add.
 constexpr size_t kStrip = 8;
 
-/// A few adjacent taps, with the input line that they slide along.
+/// A few adjacent taps, and the input pixels that they pass over in one strip. A pixel in the
+/// padding points at zeros, so the arithmetic has no edge cases.
 struct TapRun {
-  const float* line;
+  static constexpr size_t kMostColumns = 20;
+
+  std::array<const float*, kMostColumns> pixels;
   const float* weights;
+  const float* line;
   /// The input column under the first tap, for output column zero.
   ptrdiff_t firstColumn;
 };
 
-/// Computes up to `kStrip` pixels from output column `x` on, a vector of channels at a time.
-///
-/// Each run has `Taps` taps, which stay in registers while the input passes by, so an input is
-/// loaded once for all the outputs that it feeds. With one tap the stride can be any.
+struct Strip {
+  const TapRun* runs;
+  const TapRun* runsEnd;
+  const float* bias;
+  size_t channels;
+  size_t taps;
+  Floats low;
+  Floats high;
+  float* output;
+  size_t pixels;
+};
+
+constexpr size_t columnsFor(size_t taps, size_t stride) { return (kStrip - 1) * stride + taps; }
+
+/// Computes a strip, a vector of channels at a time. The `Taps` weights of a run stay in registers
+/// while the input passes by, so an input is loaded once for all the outputs that it feeds.
 template <size_t Taps, size_t Stride>
-[[gnu::noinline]] void convolveStrip(const Depthwise& problem, std::span<const TapRun> runs,
-                                     size_t x, float* output) {
-  const WindowAxis& width = problem.window.width;
-  const size_t channels = problem.channels;
-  const size_t pixels = std::min(kStrip, width.output - x);
-  const size_t columnStep = Taps == 1 ? width.stride : 1;
-  const size_t taps = problem.window.taps();
-  const size_t inputWidth = width.input;
-
-  for (size_t channel = 0; channel < channels; channel += kLanes) {
+[[gnu::noinline]] void convolveStrip(const Strip& strip) {
+  static_assert(columnsFor(Taps, Stride) <= TapRun::kMostColumns);
+  for (size_t channel = 0; channel < strip.channels; channel += kLanes) {
     std::array<Floats, kStrip> sums{};
-    if (const float* bias = problem.finish.bias) sums.fill(simd::load(bias + channel));
-
-    for (const TapRun& run : runs) {
+    sums.fill(simd::load(strip.bias + channel));
+    for (const TapRun* run = strip.runs; run != strip.runsEnd; ++run) {
       std::array<Floats, Taps> weights{};
-      unroll<Taps>(
-          [&]<size_t T> { weights[T] = simd::load(run.weights + channel * taps + T * kLanes); });
-      // A column in the left padding wraps around, so one comparison rejects both sides.
-      size_t column = static_cast<size_t>(run.firstColumn) + x * width.stride;
-      size_t offset = column * channels + channel;
-      unroll<(kStrip - 1) * Stride + Taps>([&]<size_t C> {
-        if (column < inputWidth) [[likely]] {
-          const Floats input = simd::load(run.line + offset);
-          unroll<Taps>([&]<size_t T> {
-            constexpr size_t kPixel = (C - T) / Stride;
-            if constexpr (C >= T && (C - T) % Stride == 0 && kPixel < kStrip) {
-              sums[kPixel] = simd::multiplyAdd(input, weights[T], sums[kPixel]);
-            }
-          });
-        }
-        column += columnStep;
-        offset += columnStep * channels;
+      const float* packed = run->weights + channel * strip.taps;
+      unroll<Taps>([&]<size_t T> { weights[T] = simd::load(packed + T * kLanes); });
+      unroll<columnsFor(Taps, Stride)>([&]<size_t C> {
+        const Floats input = simd::load(run->pixels[C] + channel);
+        unroll<Taps>([&]<size_t T> {
+          constexpr size_t kPixel = (C - T) / Stride;
+          if constexpr (C >= T && (C - T) % Stride == 0 && kPixel < kStrip) {
+            sums[kPixel] = simd::multiplyAdd(input, weights[T], sums[kPixel]);
+          }
+        });
       });
     }
 
-    const Floats low = simd::splat(problem.finish.low);
-    const Floats high = simd::splat(problem.finish.high);
-    unroll<kStrip>([&]<size_t P> {
-      if (P < pixels) [[likely]] {
-        simd::storeFirst(output + P * channels + channel, simd::clamp(sums[P], low, high),
-                         channels - channel);
-      }
-    });
+    float* output = strip.output + channel;
+    const size_t step = strip.channels;
+    const size_t pixels = strip.pixels;
+    const Floats low = strip.low;
+    const Floats high = strip.high;
+    const auto storeSums = [&] [[gnu::always_inline]] (size_t lanes) {
+      unroll<kStrip>([&]<size_t P> {
+        if (P < pixels) simd::storeFirst(output, simd::clamp(sums[P], low, high), lanes);
+        output += step;
+      });
+    };
+    if (step - channel >= kLanes) [[likely]] {
+      storeSums(kLanes);
+    } else {
+      storeSums(step - channel);
+    }
   }
 }
 
 struct StripKernel {
   size_t taps;
+  /// Between the columns of a run's `pixels`, as a count of them.
   size_t stride;
-  void (*run)(const Depthwise&, std::span<const TapRun>, size_t, float*);
+  void (*run)(const Strip&);
 };
 
 StripKernel chooseKernel(const WindowAxis& width) {
@@ -90,30 +99,64 @@ StripKernel chooseKernel(const WindowAxis& width) {
       return kernel;
     }
   }
-  return {1, width.stride, convolveStrip<1, 1>};
+  // One tap at a time serves any stride and dilation.
+  return {1, 1, convolveStrip<1, 1>};
+}
+
+/// Points a run at `count` input columns, `step` apart from `column` on.
+void aim(TapRun& run, size_t column, size_t step, size_t count, size_t width, size_t channels,
+         const float* zeros) {
+  using Addresses = simd::Vector<uintptr_t>;
+  constexpr size_t kAtOnce = simd::kLanes<uintptr_t>;
+  Addresses columns = column + simd::laneIndices<Addresses>() * step;
+  for (size_t at = 0; at < count; at += kAtOnce, columns += kAtOnce * step) {
+    // A column in the left padding wraps around, so one comparison rejects both sides.
+    const Addresses inside =
+        reinterpret_cast<uintptr_t>(run.line) + columns * (channels * sizeof(float));
+    simd::store(reinterpret_cast<uintptr_t*>(run.pixels.data() + at),
+                columns < width ? inside : simd::splat(reinterpret_cast<uintptr_t>(zeros)));
+  }
 }
 
 }  // namespace
 
-size_t depthwiseWorkspaceBytes(const Window& window) {
-  return checkedMultiply(window.taps(), sizeof(TapRun));
+size_t depthwiseWorkspaceBytes(const Window& window, size_t channels) {
+  return checkedAdd(checkedMultiply(window.taps(), sizeof(TapRun)),
+                    checkedMultiply(roundUp(channels, kLanes), sizeof(float)));
 }
 
 void depthwise(const Depthwise& problem, void* workspace, Range lines) {
   const WindowAxis& width = problem.window.width;
+  const size_t channels = problem.channels;
   const StripKernel kernel = chooseKernel(width);
-  auto* const runs = static_cast<TapRun*>(workspace);
+  auto* const zeros = static_cast<float*>(workspace);
+  auto* const runs = reinterpret_cast<TapRun*>(std::fill_n(zeros, roundUp(channels, kLanes), 0.0F));
+  Strip strip{.runs = runs,
+              .bias = problem.finish.bias ? problem.finish.bias : zeros,
+              .channels = channels,
+              .taps = problem.window.taps(),
+              .low = simd::splat(problem.finish.low),
+              .high = simd::splat(problem.finish.high)};
+
   for (size_t line = lines.begin; line < lines.end; ++line) {
-    size_t count = 0;
+    TapRun* end = runs;
     problem.window.forEachInputLine(line, [&](size_t inputLine, size_t firstTap) {
-      for (size_t tap = 0; tap < width.kernel; tap += kernel.taps) {
-        runs[count++] = {problem.input + inputLine * width.input * problem.channels,
-                         problem.weights + (firstTap + tap) * kLanes, width.position(0, tap)};
+      for (size_t tap = 0; tap < width.kernel; tap += kernel.taps, ++end) {
+        end->weights = problem.weights + (firstTap + tap) * kLanes;
+        end->line = problem.input + inputLine * width.input * channels;
+        end->firstColumn = width.position(0, tap);
       }
     });
+    strip.runsEnd = end;
     for (size_t x = 0; x < width.output; x += kStrip) {
-      kernel.run(problem, {runs, count}, x,
-                 problem.output + (line * width.output + x) * problem.channels);
+      for (TapRun* run = runs; run != end; ++run) {
+        aim(*run, static_cast<size_t>(run->firstColumn) + x * width.stride,
+            width.stride / kernel.stride, columnsFor(kernel.taps, kernel.stride), width.input,
+            channels, zeros);
+      }
+      strip.output = problem.output + (line * width.output + x) * channels;
+      strip.pixels = width.output - x;
+      kernel.run(strip);
     }
   }
 }

@@ -18,7 +18,7 @@ struct Depthwise {
   float* output;
 };
 
-size_t depthwiseWorkspaceBytes(const Window& window);
+size_t depthwiseWorkspaceBytes(const Window& window, size_t channels);
 
 /// A unit of work is one output line.
 void depthwise(const Depthwise& problem, void* workspace, Range lines);

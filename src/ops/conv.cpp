@@ -29,7 +29,7 @@ bool patchesAreImage(const Window& window) {
 }
 
 void planDepthwise(Planner& plan, const BoundConv& conv) {
-  plan.reserveWorkspace(kernels::depthwiseWorkspaceBytes(conv.window));
+  plan.reserveWorkspace(kernels::depthwiseWorkspaceBytes(conv.window, conv.channels));
   plan.add(conv.window.outputLines(), [conv](const Frame& frame, Range lines) {
     const kernels::Depthwise problem{.window = conv.window,
                                      .channels = conv.channels,

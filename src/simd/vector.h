@@ -65,13 +65,19 @@ void storeFirst(T* to, Vector<T> vector, size_t count) {
   });
 }
 
+/// 0, 1, 2, ...
+template <class V>
+V laneIndices() {
+  V indices{};
+  unroll<kLanes<LaneOf<V>>>([&]<size_t Lane> { indices[Lane] = Lane; });
+  return indices;
+}
+
 /// Keeps the first `count` lanes, and sets the others to `filler`.
 template <class V>
 V keepFirst(V vector, size_t count, LaneOf<V> filler) {
   using Mask = decltype(V{} < V{});
-  Mask lanes{};
-  unroll<kLanes<LaneOf<V>>>([&]<size_t Lane> { lanes[Lane] = Lane; });
-  return lanes < static_cast<LaneOf<Mask>>(count) ? vector : splat(filler);
+  return laneIndices<Mask>() < static_cast<LaneOf<Mask>>(count) ? vector : splat(filler);
 }
 
 /// Applies a scalar function to each lane.
