@@ -39,6 +39,20 @@ Vector<T> splat(T value) {
   return value - Vector<T>{};
 }
 
+namespace detail {
+
+template <auto Value>
+inline constinit auto stored = Value - Vector<decltype(Value)>{};
+
+}  // namespace detail
+
+/// `splat(Value)` for hot loops. V8 builds a literal vector with three instructions at every use,
+/// so this is read from a variable that the compiler cannot prove constant.
+template <auto Value>
+Vector<decltype(Value)> constant() {
+  return detail::stored<Value>;
+}
+
 /// At a ragged edge this reads past the data, which `Buffer::kSlack` allows.
 template <class T>
 Vector<T> load(const T* from) {
