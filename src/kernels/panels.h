@@ -20,6 +20,8 @@ struct Panels {
   constexpr size_t count() const { return divideUp(columns, width); }
   constexpr size_t paddedColumns() const { return roundUp(columns, kLanes); }
 
+  size_t floats() const { return checkedMultiply(depth, paddedColumns()); }
+
   constexpr size_t firstColumn(size_t panel) const {
     if (panel >= count()) return columns;
     // A last panel of one vector would run at half speed, so it takes one from its neighbour.
@@ -39,7 +41,7 @@ struct MatrixView {
   size_t columnStride;
 };
 
-/// Writes `panels` of the packed matrix, which takes `depth * paddedColumns()` floats in all.
+/// Writes `panels` of the packed matrix.
 void packPanels(const Panels& layout, MatrixView matrix, float* packed, Range panels);
 
 }  // namespace lanewise::kernels

@@ -79,8 +79,6 @@ struct BoundAttention {
   bool zeroMaskedRows;
 
   size_t length() const { return keyLayout.columns; }
-  size_t keyFloats() const { return checkedMultiply(keyLayout.depth, keyLayout.paddedColumns()); }
-  size_t valueFloats() const { return checkedMultiply(length(), valueLayout.paddedColumns()); }
 
   float* matrix(const Frame& frame, const Stack& stack, size_t index, size_t row = 0) const {
     return frame.at<float>(stack.slot) + kernels::offsetOf(index, batch, stack.batchStrides) +
@@ -109,12 +107,12 @@ struct BoundAttention {
 
   void run(const Frame& frame, size_t index, Range blocks) const {
     auto* keys = reinterpret_cast<float*>(frame.workspace);
-    float* values = keys + keyFloats();
-    float* scores = values + valueFloats();
+    float* values = keys + keyLayout.floats();
+    float* scores = values + valueLayout.floats();
     pack(frame, index, Keys, keyLayout, keys);
     pack(frame, index, Values, valueLayout, values);
     const kernels::ChainStep scaling{Function::Affine, scale};
-    kernels::runChain({&scaling, 1}, DType::Float32, {keys}, nullptr, keys, keyFloats());
+    kernels::runChain({&scaling, 1}, DType::Float32, {keys}, nullptr, keys, keyLayout.floats());
 
     for (size_t block = blocks.begin; block < blocks.end; ++block) {
       const Range range = unitRange(block, kBlockRows, rows);
@@ -169,7 +167,7 @@ void Attention::prepare(Planner& plan) const {
                                         orders[kResultOrder].transform(inverted), rank},
                              .scale = scale,
                              .zeroMaskedRows = zeroMaskedRows};
-  const size_t floats = checkedAdd(checkedAdd(bound.keyFloats(), bound.valueFloats()),
+  const size_t floats = checkedAdd(checkedAdd(bound.keyLayout.floats(), bound.valueLayout.floats()),
                                    checkedMultiply(kBlockRows, bound.length()));
   plan.reserveWorkspace(checkedMultiply(floats, sizeof(float)));
 

@@ -1,8 +1,12 @@
 #include "ops/conv.h"
 
+#include <cmath>
+
 #include "kernels/depthwise.h"
 #include "kernels/gemm_blocks.h"
 #include "kernels/patches.h"
+#include "kernels/reduce.h"
+#include "kernels/winograd.h"
 #include "ops/checks.h"
 
 namespace lanewise::ops {
@@ -71,7 +75,7 @@ void planProducts(Planner& plan, const BoundConv& conv) {
           {.a = gathers ? patches : image + block.rows.begin * rowStride,
            .aStride = rowStride,
            .rows = block.rows.size(),
-           .b = frame.at<float>(conv.weights) + group * conv.layout.matrixFloats(),
+           .b = frame.at<float>(conv.weights) + group * conv.layout.panels.floats(),
            .layout = panels,
            .c = frame.at<float>(conv.epilogue.target()) + block.rows.begin * filters + first,
            .cStride = filters,
@@ -80,6 +84,81 @@ void planProducts(Planner& plan, const BoundConv& conv) {
       const Range columns = panels.columnsOf(block.panels);
       conv.epilogue.apply(frame, block.rows, {first + columns.begin, first + columns.end});
     }
+  });
+}
+
+/// A NaN or an infinity always reaches the sum.
+bool sumIsFinite(const float* values, size_t count) {
+  float sum = 0;
+  kernels::reduce(kernels::Reduction::Sum, DType::Float32, {1, count, 1}, values, &sum, {0, 1});
+  return std::isfinite(sum);
+}
+
+/// The side of the tiles to use, or zero for a direct convolution.
+size_t chooseWinogradTile(const Conv& op, Inputs inputs) {
+  const TensorInfo& weights = inputs[1];
+  const Shape shape = weights.shape();
+  const auto areOnes = [](const auto& list) {
+    return std::ranges::all_of(list, [](int64_t n) { return n == 1; });
+  };
+  // With few channels or filters, the transforms cost more than they save.
+  constexpr size_t kLeastChannels = 12;
+  if (shape.size() != 4 || shape[1] != 3 || shape[2] != 3 ||
+      std::min(shape[0], shape[3]) < kLeastChannels || op.groups != 1 ||
+      !areOnes(op.window.strides) || !areOnes(op.window.dilations) ||
+      weights.dtype != DType::Float32 || !weights.data ||
+      !sumIsFinite(reinterpret_cast<const float*>(weights.data), weights.size())) {
+    return 0;
+  }
+  // With few tiles, reading the larger weights takes longer than the arithmetic that they save.
+  constexpr int64_t kLeastTiles = 12;
+  const Dims result = op.inferResult(inputs);
+  for (const int64_t tile : {4, 2}) {
+    const Dim tiles = (result[0].isNumber() ? result[0] : 1) * ((result[1] + (tile - 1)) / tile) *
+                      ((result[2] + (tile - 1)) / tile);
+    if (!tiles.isNumber() || tiles.number() >= kLeastTiles) return toSize(tile);
+  }
+  return 0;
+}
+
+/// Stands in for Winograd, so that only the outputs that a NaN or an infinity touches get one. It
+/// is rare, so it allocates what it needs.
+void convolveDirectly(BoundConv conv, const Frame& frame) {
+  const WeightLayout transformed = conv.layout;
+  conv.layout = {.panels = {conv.window.taps() * conv.channels, transformed.panels.columns}};
+  const TensorInfo weights(Tensor(DType::Float32, {conv.layout.floats()}));
+  kernels::unpackWinograd(transformed.winogradTile, transformed.panels,
+                          frame.at<float>(conv.weights), reinterpret_cast<float*>(weights.data));
+  std::vector<const TensorInfo*> inputs(frame.inputs.begin(), frame.inputs.end());
+  inputs[1] = &weights;
+  conv.weights = Planner::input(1);
+
+  Planner planner(inputs, frame.outputs);
+  planProducts(planner, conv);
+  const Plan plan = std::move(planner).finish();
+  const Buffer workspace(plan.workspaceBytes);
+  const Stage& stage = plan.stages[0];
+  stage.run({inputs, frame.outputs, frame.scratch, workspace.data()}, {0, stage.units});
+}
+
+void planWinograd(Planner& plan, const BoundConv& conv) {
+  const kernels::Winograd winograd{conv.layout.winogradTile, conv.window, conv.layout.panels};
+  const Slot isFinite = plan.scratch(1, sizeof(bool));
+  plan.reserveWorkspace(winograd.workspaceBytes());
+  plan.add(1, [=, image = conv.image, size = plan.inputs[0].size()](const Frame& frame,
+                                                                    Range /*units*/) {
+    *frame.at<bool>(isFinite) = sumIsFinite(frame.at<float>(image), size);
+  });
+  plan.add(winograd.units(), [=](const Frame& frame, Range units) {
+    for (size_t unit = units.begin; unit < units.end && *frame.at<bool>(isFinite); ++unit) {
+      winograd.run(frame.at<float>(conv.image), frame.at<float>(conv.weights),
+                   conv.epilogue.finish(frame), frame.at<float>(conv.epilogue.target()),
+                   frame.workspace, unit);
+      winograd.forEachOutputRun(unit, [&](Range pixels) { conv.epilogue.apply(frame, pixels); });
+    }
+  });
+  plan.add(1, [=](const Frame& frame, Range /*units*/) {
+    if (!*frame.at<bool>(isFinite)) convolveDirectly(conv, frame);
   });
 }
 
@@ -115,6 +194,11 @@ WeightLayout Conv::chooseLayout(Inputs inputs) const {
   if (weights.back() == 1 && std::cmp_equal(filters, groups)) {
     return {.panels = {depth, filters, Panels::kDepthwiseWidth}, .transposed = true};
   }
+  if (const size_t tile = chooseWinogradTile(*this, inputs); tile > 0) {
+    return {.matrices = kernels::winogradMatrices(tile),
+            .panels = {weights.back(), filters},
+            .winogradTile = tile};
+  }
   return {
       .matrices = toSize(groups), .panels = {depth, filters / toSize(groups)}, .transposed = true};
 }
@@ -133,6 +217,7 @@ void Conv::prepare(Planner& plan) const {
   plan.countMultiplyAdds(elementCount(after.shape()),
                          conv.window.taps() * conv.channels / toSize(groups));
   if (conv.layout.panels.width == Panels::kDepthwiseWidth) return planDepthwise(plan, conv);
+  if (conv.layout.winogradTile > 0) return planWinograd(plan, conv);
   planProducts(plan, conv);
 }
 

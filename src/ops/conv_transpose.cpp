@@ -89,7 +89,7 @@ void ConvTranspose::prepare(Planner& plan) const {
           {.a = frame.at<float>(input) + block.rows.begin * image.back() + group * panels.depth,
            .aStride = image.back(),
            .rows = block.rows.size(),
-           .b = frame.at<float>(weights) + group * weightLayout.matrixFloats(),
+           .b = frame.at<float>(weights) + group * weightLayout.panels.floats(),
            .layout = panels,
            .c = frame.at<float>(patches) + block.rows.begin * rowFloats + group * panels.columns,
            .cStride = rowFloats},

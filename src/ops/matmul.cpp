@@ -110,7 +110,7 @@ void MatMul::prepare(Planner& plan) const {
       kernels::gemm({.a = frame.at<float>(a) + leftRow * products.depth,
                      .aStride = products.depth,
                      .rows = rows.size(),
-                     .b = frame.at<float>(b) + products.rightIndex(index) * weights.matrixFloats(),
+                     .b = frame.at<float>(b) + products.rightIndex(index) * weights.panels.floats(),
                      .layout = weights.panels,
                      .c = frame.at<float>(after.target()) + row * products.columns,
                      .cStride = products.columns,

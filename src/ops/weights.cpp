@@ -1,15 +1,17 @@
 #include "ops/weights.h"
 
+#include "kernels/winograd.h"
 #include "ops/checks.h"
 
 namespace lanewise::ops {
 
 void WeightLayout::pack(const float* source, float* packed, Range units) const {
+  if (winogradTile > 0) return kernels::packWinograd(winogradTile, panels, source, packed, units);
   forEachRow(units, panels.count(), [&](size_t matrix, Range range) {
     const kernels::MatrixView view{.data = source + matrix * panels.depth * panels.columns,
                                    .rowStride = transposed ? 1 : panels.columns,
                                    .columnStride = transposed ? panels.depth : 1};
-    kernels::packPanels(panels, view, packed + matrix * matrixFloats(), range);
+    kernels::packPanels(panels, view, packed + matrix * panels.floats(), range);
   });
 }
 

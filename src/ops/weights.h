@@ -13,10 +13,11 @@ struct WeightLayout {
   kernels::Panels panels;
   /// The source holds each matrix column by column.
   bool transposed = false;
+  /// If not zero, the matrices are the Winograd transform of a 3x3 kernel, for tiles of this side.
+  size_t winogradTile = 0;
 
-  size_t matrixFloats() const { return checkedMultiply(panels.depth, panels.paddedColumns()); }
-  size_t floats() const { return checkedMultiply(matrices, matrixFloats()); }
-  size_t units() const { return matrices * panels.count(); }
+  size_t floats() const { return checkedMultiply(matrices, panels.floats()); }
+  size_t units() const { return (winogradTile > 0 ? 1 : matrices) * panels.count(); }
   void pack(const float* source, float* packed, Range units) const;
 
   bool operator==(const WeightLayout&) const = default;
