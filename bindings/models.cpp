@@ -9,7 +9,7 @@ namespace {
 
 using emscripten::val;
 
-val arrayOf(const auto& items, const auto& convert) {
+val arrayOf(auto&& items, const auto& convert) {
   val array = val::array();
   for (const auto& item : items) array.call<void>("push", convert(item));
   return array;
@@ -25,58 +25,93 @@ Handle loadModel(const val& read, double size, bool optimize) {
                           [&](size_t offset, std::span<std::byte> target) {
                             read(offset, handleOf(target.data()), target.size());
                           }};
-  return handleOf(new Session(loadGraph(source, optimize)));
+  return handleOf(new Session(loadModule(source, optimize)));
 }
 
 void releaseModel(Handle model) { delete &objectAt<Session>(model); }
 
-val describePort(const Port& port) {
+void resetModel(Handle model) { objectAt<Session>(model).resetState(); }
+
+/// `annotated` is an empty tensor with the port's annotations, for JavaScript to read and release.
+val describePort(const Port& port, const Graph& graph) {
   const auto describeDim = [](const DeclaredDim& dim) {
     return dim.name.empty() ? lengthOrNull(dim.length) : val(dim.name);
   };
-  const auto shape = publishedShape(port);
+  const TensorInfo& info = port.value->info;
+  const auto shape = publishedShape(port, graph.inputs());
   val description = val::object();
   description.set("name", port.name);
-  description.set("dtype", std::string(traitsOf(port.value->info.dtype).name));
+  description.set("dtype", std::string(traitsOf(info.dtype).name));
   description.set("shape", shape ? arrayOf(*shape, describeDim) : val::null());
+  if (info.isSequence) description.set("sequence", true);
+  if (port.isOptional) description.set("optional", true);
+  if (port.annotations) {
+    description.set("annotated", handleOf(new Tensor(info.dtype, {0}, port.annotations)));
+  }
+  if (const auto& keys = port.mapKeys) {
+    description.set("keys",
+                    keys->dtype() == DType::String
+                        ? arrayOf(keys->elements<StringHandle>(),
+                                  [](StringHandle key) { return val(std::string(key.view())); })
+                        : arrayOf(keys->elements<int64_t>(), lengthOrNull));
+  }
   return description;
 }
 
-val describeInputs(Handle model) {
-  return arrayOf(objectAt<Session>(model).graph().inputs(), describePort);
+auto visible(const std::vector<Port>& ports) {
+  return ports | std::views::filter([](const Port& port) { return !port.state; });
 }
 
-val describeOutputs(Handle model) {
-  return arrayOf(objectAt<Session>(model).graph().outputs(), describePort);
-}
-
-/// Arguments: the shape of each input.
-val inferShapes(Handle model) {
-  const Session& session = objectAt<Session>(model);
-  Arguments arguments;
-  std::vector<Shape> shapes(session.graph().inputs().size());
-  for (Shape& shape : shapes) shape = arguments.shape();
-  return arrayOf(session.inferShapes(shapes), [](const TensorInfo& info) {
-    return info.ranked ? arrayOf(info.dims, lengthOrNull) : val::null();
+val describeSignatures(Handle model) {
+  return arrayOf(objectAt<Session>(model).signatures(), [](const Signature& signature) {
+    const auto describe = [&](const Port& port) { return describePort(port, signature.graph); };
+    val description = val::object();
+    description.set("name", signature.name);
+    description.set("inputs", arrayOf(visible(signature.graph.inputs()), describe));
+    description.set("outputs", arrayOf(visible(signature.graph.outputs()), describe));
+    return description;
   });
 }
 
-/// Arguments: a tensor for each input.
-void startRun(Handle model, bool profiling) {
-  auto& session = objectAt<Session>(model);
+/// Arguments: a count, and that many shapes.
+val inferShapes(Handle model, size_t signature) {
   Arguments arguments;
-  std::vector<Tensor> feeds;
-  while (feeds.size() < session.graph().inputs().size()) feeds.push_back(arguments.tensor());
-  session.start(feeds, profiling);
+  std::vector<Shape> shapes(arguments.count());
+  for (Shape& shape : shapes) shape = arguments.shape();
+  return arrayOf(objectAt<Session>(model).inferShapes(signature, shapes),
+                 [](const TensorInfo& info) {
+                   return info.ranked ? arrayOf(info.dims, lengthOrNull) : val::null();
+                 });
+}
+
+/// Arguments: the count of inputs, how many tensors each has (-1 if absent), and all the tensors.
+void startRun(Handle model, size_t signature, bool profiling) {
+  Arguments arguments;
+  std::vector<ptrdiff_t> counts(arguments.count());
+  for (ptrdiff_t& count : counts) count = static_cast<ptrdiff_t>(arguments.number());
+  std::vector<Payload> feeds;
+  feeds.reserve(counts.size());
+  for (const ptrdiff_t count : counts) {
+    Payload& feed = feeds.emplace_back();
+    if (count < 0) continue;
+    for (feed.emplace(); std::ssize(*feed) < count;) feed->push_back(arguments.tensor());
+  }
+  objectAt<Session>(model).start(signature, feeds, profiling);
 }
 
 bool advanceRun(Handle model, double milliseconds) {
   return objectAt<Session>(model).advance(milliseconds);
 }
 
-Handle finishRun(Handle model) {
-  std::vector<Tensor> results = objectAt<Session>(model).finish();
-  return sendTensors(results);
+/// The tensors of all outputs, end to end. Unless `counts` is null, it is an array that gets how
+/// many each has, or -1 if it is absent.
+Handle finishRun(Handle model, const val& counts) {
+  std::vector<Tensor> tensors;
+  for (const Payload& result : objectAt<Session>(model).finish()) {
+    if (result) tensors.append_range(*result);
+    if (!counts.isNull()) counts.call<void>("push", result ? std::ssize(*result) : -1);
+  }
+  return sendTensors(tensors);
 }
 
 void cancelRun(Handle model) { objectAt<Session>(model).cancel(); }
@@ -98,8 +133,8 @@ val lastProfile(Handle model) {
 EMSCRIPTEN_BINDINGS(models) {
   expose<loadModel>("loadModel");
   expose<releaseModel>("releaseModel");
-  expose<describeInputs>("describeInputs");
-  expose<describeOutputs>("describeOutputs");
+  expose<resetModel>("resetModel");
+  expose<describeSignatures>("describeSignatures");
   expose<inferShapes>("inferShapes");
   expose<startRun>("startRun");
   expose<advanceRun>("advanceRun");

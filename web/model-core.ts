@@ -1,5 +1,16 @@
 import type { Handle, Results } from './core.ts';
-import type { StepProfile, ValueInfo } from './model.ts';
+import type { StepProfile } from './model.ts';
+import type { ValueInfo } from './signature.ts';
+
+export interface CorePort extends ValueInfo {
+  annotated?: Handle;
+}
+
+export interface CoreSignature {
+  name: string;
+  inputs: CorePort[];
+  outputs: CorePort[];
+}
 
 /** What `bindings/models.cpp` exposes. Each function is documented there. */
 export interface ModelCore {
@@ -9,12 +20,12 @@ export interface ModelCore {
     optimize: boolean,
   ): Handle;
   releaseModel(model: Handle): void;
-  describeInputs(model: Handle): ValueInfo[];
-  describeOutputs(model: Handle): ValueInfo[];
-  inferShapes(model: Handle): ((number | null)[] | null)[];
-  startRun(model: Handle, profiling: boolean): void;
+  resetModel(model: Handle): void;
+  describeSignatures(model: Handle): CoreSignature[];
+  inferShapes(model: Handle, signature: number): ((number | null)[] | null)[];
+  startRun(model: Handle, signature: number, profiling: boolean): void;
   advanceRun(model: Handle, milliseconds: number): boolean;
-  finishRun(model: Handle): Results;
+  finishRun(model: Handle, counts: number[] | null): Results;
   cancelRun(model: Handle): void;
   lastProfile(model: Handle): StepProfile[];
   packedWeightCount(): number;

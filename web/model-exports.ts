@@ -1,11 +1,4 @@
 export { init, type InitOptions, type RuntimeInfo, runtimeInfo, type Simd } from './instance.ts';
-export {
-  type Feeds,
-  loadModel,
-  type LoadOptions,
-  Model,
-  type RunOptions,
-  type StepProfile,
-  type ValueInfo,
-} from './model.ts';
+export { loadModel, type LoadOptions, Model, type RunOptions, type StepProfile } from './model.ts';
+export type { Feed, Feeds, Result, Signature, ValueInfo } from './signature.ts';
 export type { ModelSource } from './source.ts';

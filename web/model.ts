@@ -1,20 +1,21 @@
-import { checked, core, passArguments, receiveTensors } from './boundary.ts';
+import { checked, core, passArguments } from './boundary.ts';
 import type { Handle } from './core.ts';
-import type { DType } from './dtype.ts';
 import { invalidArgument, LanewiseError, show } from './errors.ts';
 import { init } from './instance.ts';
-import { Elements } from './residency.ts';
 import { checkShape } from './shape.ts';
+import {
+  byInput,
+  byOutput,
+  collectResults,
+  describeSignature,
+  type Feeds,
+  holdFeeds,
+  type Result,
+  type Signature,
+  type ValueInfo,
+} from './signature.ts';
 import { type ModelSource, readBytes } from './source.ts';
-import { Tensor } from './tensor.ts';
-
-/** An input or output of a model. */
-export interface ValueInfo {
-  readonly name: string;
-  readonly dtype: DType;
-  /** A dimension that can vary is its name, or null. The whole is null if even the rank can. */
-  readonly shape: readonly (number | string | null)[] | null;
-}
+import type { Tensor } from './tensor.ts';
 
 /** One step of a run. Fused work is part of the step that took it on. */
 export interface StepProfile {
@@ -36,9 +37,16 @@ export interface LoadOptions {
 
 export interface RunOptions {
   signal?: AbortSignal;
+  /** One of `model.signatures`. By default, the first. */
+  signature?: string;
 }
 
-export type Feeds = Readonly<Record<string, Tensor>>;
+/** A signature, and how the core and the caller refer to it. */
+interface Entry {
+  index: number;
+  name: string;
+  signature: Signature;
+}
 
 /** How long a run that can be aborted goes on before it lets the event loop turn. */
 const SLICE_MILLISECONDS = 20;
@@ -50,8 +58,12 @@ const forgotten = new FinalizationRegistry<Handle>((handle) => {
 
 /** A model that is ready to run. Get one from `loadModel`. */
 export class Model {
+  /** Of the default signature. */
   readonly inputs: readonly ValueInfo[];
   readonly outputs: readonly ValueInfo[];
+  /** By name. Empty if the model's file names none. */
+  readonly signatures: Readonly<Record<string, Signature>>;
+  readonly #entries: [Entry, ...Entry[]];
   readonly #handle: Handle;
   #disposal: Promise<void> | undefined;
   /** Settles when the last call that is under way has ended. */
@@ -61,18 +73,32 @@ export class Model {
   constructor(handle: Handle) {
     this.#handle = handle;
     forgotten.register(this, handle, this);
-    this.inputs = Object.freeze(checked(core().describeInputs(handle)));
-    this.outputs = Object.freeze(checked(core().describeOutputs(handle)));
-  }
-
-  /** Computes every output. Calls that overlap take turns, each on its feeds as they were given. */
-  run(feeds: Feeds, options: RunOptions = {}): Promise<Record<string, Tensor>> {
-    return this.#execute(feeds, options, false, () =>
-      this.#byOutput(receiveTensors(core().finishRun(this.#handle)).map(Tensor.adopt)),
+    this.#entries = checked(core().describeSignatures(handle)).map((described, index) => ({
+      index,
+      name: described.name,
+      signature: describeSignature(described),
+    })) as [Entry, ...Entry[]];
+    ({ inputs: this.inputs, outputs: this.outputs } = this.#entries[0].signature);
+    const named = this.#entries.filter(({ name }) => name !== '');
+    this.signatures = Object.freeze(
+      Object.fromEntries(named.map(({ name, signature }) => [name, signature])),
     );
   }
 
-  /** Runs once, and tells where the time went. */
+  /**
+   * Computes every output. Calls that overlap take turns, each on its feeds as they were given.
+   * For a model with outputs that are not tensors, state their types as `Results`.
+   */
+  run<Results extends Record<string, Result> = Record<string, Tensor>>(
+    feeds: Feeds,
+    options: RunOptions = {},
+  ): Promise<Results> {
+    return this.#execute(feeds, options, false, (signature) => {
+      return collectResults(this.#handle, signature) as Results;
+    });
+  }
+
+  /** Runs once, and tells where the time went. The model's state stays as it was. */
   profile(feeds: Feeds, options: RunOptions = {}): Promise<StepProfile[]> {
     return this.#execute(feeds, options, true, () => checked(core().lastProfile(this.#handle)));
   }
@@ -80,11 +106,21 @@ export class Model {
   /** The shapes of the outputs, without running. What only a run can tell is null. */
   async inferShapes(
     shapes: Readonly<Record<string, readonly number[]>>,
+    options: Pick<RunOptions, 'signature'> = {},
   ): Promise<Record<string, (number | null)[] | null>> {
-    const given = this.#byInput(shapes).map(checkShape);
+    const { index, signature } = this.#entry(options.signature);
+    const given = byInput(signature, shapes).map(checkShape);
     return this.#enqueue(() => {
-      passArguments(given.flatMap((shape) => [shape.length, ...shape]));
-      return this.#byOutput(checked(core().inferShapes(this.#handle)));
+      passArguments([given.length, ...given.flatMap((shape) => [shape.length, ...shape])]);
+      return byOutput(signature, checked(core().inferShapes(this.#handle, index)));
+    });
+  }
+
+  /** Puts the model's state back to what it was at load, once the runs under way have ended. */
+  async reset(): Promise<void> {
+    this.#checkAlive();
+    return this.#enqueue(() => {
+      core().resetModel(this.#handle);
     });
   }
 
@@ -104,78 +140,54 @@ export class Model {
     return this.dispose();
   }
 
-  #enqueue<Result>(task: () => Result | Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(task);
-    // The queue must not keep a result alive, nor pass a failure on.
-    const ignore = (): void => undefined;
-    this.#queue = result.then(ignore, ignore);
-    return result;
+  #checkAlive(): void {
+    if (this.#disposal) throw new LanewiseError('DISPOSED', 'the model has been disposed');
   }
 
-  async #execute<Result>(
+  #entry(wanted: string | undefined): Entry {
+    this.#checkAlive();
+    if (wanted === undefined) return this.#entries[0];
+    return (
+      this.#entries.find(({ name }) => name === wanted) ??
+      invalidArgument(
+        `signature: expected one of ${show(Object.keys(this.signatures))}, got ${show(wanted)}`,
+      )
+    );
+  }
+
+  #enqueue<Outcome>(task: () => Outcome | Promise<Outcome>): Promise<Outcome> {
+    const outcome = this.#queue.then(task);
+    // The queue must not keep a result alive, nor pass a failure on.
+    const ignore = (): void => undefined;
+    this.#queue = outcome.then(ignore, ignore);
+    return outcome;
+  }
+
+  async #execute<Outcome>(
     feeds: Feeds,
-    { signal }: RunOptions,
+    options: RunOptions,
     profiling: boolean,
-    collect: () => Result,
-  ): Promise<Result> {
+    collect: (signature: Signature) => Outcome,
+  ): Promise<Outcome> {
+    const { signal } = options;
     signal?.throwIfAborted();
-    const held = this.#hold(feeds);
+    const { index, signature } = this.#entry(options.signature);
+    const held = holdFeeds(signature, feeds);
     return this.#enqueue(async () => {
       try {
         signal?.throwIfAborted();
-        passArguments(held);
-        checked(core().startRun(this.#handle, profiling));
+        passArguments(held.numbers);
+        checked(core().startRun(this.#handle, index, profiling));
         while (!checked(core().advanceRun(this.#handle, signal ? SLICE_MILLISECONDS : Infinity))) {
           await new Promise((resolve) => setTimeout(resolve));
           signal?.throwIfAborted();
         }
-        return collect();
+        return collect(signature);
       } finally {
         core().cancelRun(this.#handle);
-        for (const handle of held) core().releaseTensor(handle);
+        for (const handle of held.handles) core().releaseTensor(handle);
       }
     });
-  }
-
-  /** Handles to the feeds that no later write or `dispose()` of the caller's affects. */
-  #hold(feeds: Feeds): Handle[] {
-    const elements = this.#byInput(feeds).map((feed, index) => {
-      const label = `input ${show(this.inputs[index]?.name)}`;
-      if (!(feed instanceof Tensor)) {
-        throw new LanewiseError(
-          'INVALID_INPUT',
-          `${label}: expected a tensor from tensor(), got ${show(feed)}`,
-        );
-      }
-      const found = Tensor.elementsOf(feed);
-      if (found.isDisposed) throw new LanewiseError('DISPOSED', `${label} has been disposed`);
-      return found;
-    });
-    return Elements.lend(elements, (handles) =>
-      handles.map((handle) => checked(core().shareTensor(handle))),
-    );
-  }
-
-  #byInput(record: Readonly<Record<string, unknown>>): unknown[] {
-    if (this.#disposal) throw new LanewiseError('DISPOSED', 'the model has been disposed');
-    if (Object(record) !== record)
-      invalidArgument(`expected an object keyed by input name, got ${show(record)}`);
-    const names = this.inputs.map(({ name }) => name);
-    const refuse = (name: string, problem: string): never => {
-      throw new LanewiseError(
-        'INVALID_INPUT',
-        `input ${show(name)} is ${problem}; the model takes ${show(names)}`,
-      );
-    };
-    const known = new Set(names);
-    for (const name of Object.keys(record)) if (!known.has(name)) refuse(name, 'unknown');
-    return names.map((name) =>
-      Object.hasOwn(record, name) ? record[name] : refuse(name, 'missing'),
-    );
-  }
-
-  #byOutput<Item>(items: Item[]): Record<string, Item> {
-    return Object.fromEntries(this.outputs.map(({ name }, index) => [name, items[index] as Item]));
   }
 }
 

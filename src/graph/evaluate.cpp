@@ -23,8 +23,17 @@ void checkQuantizedAxis(const TensorInfo& output) {
 }  // namespace
 
 void inferOutputs(const Operator& op, Inputs inputs, Outputs outputs) {
+  const OperatorTraits traits = op.traits();
+  if (traits.isDynamic) {
+    std::ranges::fill(outputs, TensorInfo());
+    return op.infer(inputs, outputs);
+  }
+  for (const TensorInfo* input : inputs) {
+    if (input && input->isSequence)
+      fail(ErrorCode::TypeMismatch, "expected a tensor, got ", *input);
+  }
   const DType dtype = op.inferType(inputs);
-  const bool keepsAnnotations = op.traits().movedInputs > 0;
+  const bool keepsAnnotations = traits.movedInputs > 0;
   for (TensorInfo& output : outputs) {
     output.dtype = dtype;
     output.ranked = false;
@@ -44,8 +53,9 @@ void inferOutputs(const Operator& op, Inputs inputs, Outputs outputs) {
 }
 
 bool canPlan(const Operator& op, Inputs inputs, Outputs outputs) {
-  const Range parameters = op.traits().parameters;
-  for (size_t index = parameters.begin; index < parameters.end; ++index) {
+  const OperatorTraits traits = op.traits();
+  if (traits.isDynamic) return false;
+  for (size_t index = traits.parameters.begin; index < traits.parameters.end; ++index) {
     if (const TensorInfo* input = inputs.optional(index); input && !input->data) return false;
   }
   return allPresent(inputs, [](const TensorInfo& input) { return input.isConcrete(); }) &&
@@ -64,10 +74,14 @@ bool canEvaluate(const Operator& op, Inputs inputs, Outputs outputs) {
          canPlan(op, inputs, outputs);
 }
 
-void evaluate(const Operator& op, Inputs inputs, Outputs outputs) {
+void requireConcrete(Outputs outputs) {
   if (!std::ranges::all_of(outputs, &TensorInfo::isConcrete)) {
     fail(ErrorCode::LimitExceeded, "a dimension of the result ", outputs, " overflows");
   }
+}
+
+void evaluate(const Operator& op, Inputs inputs, Outputs outputs) {
+  requireConcrete(outputs);
   if (op.traits().isView) {
     outputs[0].data = inputs[0].data;
     outputs[0].storage = inputs[0].storage;

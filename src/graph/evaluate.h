@@ -15,6 +15,9 @@ Plan makePlan(const Operator& op, Inputs inputs, Outputs outputs);
 /// Whether all that the outputs depend on is there for `evaluate`.
 bool canEvaluate(const Operator& op, Inputs inputs, Outputs outputs);
 
+/// For outputs that were inferred from all that they depend on.
+void requireConcrete(Outputs outputs);
+
 /// Computes inferred outputs, into storage of their own. A view shares that of its input.
 void evaluate(const Operator& op, Inputs inputs, Outputs outputs);
 

@@ -32,14 +32,17 @@ std::string nodeLabel(std::string_view name, std::string_view type) {
 Value* Graph::addValue(TensorInfo info) {
   // Naming what is unknown lets later nodes see that they share it.
   for (Dim& dim : info.dims) {
-    if (dim.isUnknown() && lastSymbol_ < Dim::kLastSymbol) dim = Dim::symbol(++lastSymbol_);
+    if (dim.isUnknown() && !info.isSequence && family_->lastSymbol < Dim::kLastSymbol) {
+      dim = Dim::symbol(++family_->lastSymbol);
+    }
   }
-  return &values_.emplace_back(std::move(info));
+  return &values_.emplace_back(Value{.info = std::move(info), .depth = depth_});
 }
 
-Value* Graph::addInput(Port port, DType dtype) {
+Value* Graph::addInput(Port port, DType dtype, bool isSequence) {
   TensorInfo info;
   info.dtype = dtype;
+  info.isSequence = isSequence;
   if (port.declaredShape) {
     info.ranked = true;
     for (const DeclaredDim& dim : *port.declaredShape) info.dims.push_back(dim.length);
@@ -48,7 +51,34 @@ Value* Graph::addInput(Port port, DType dtype) {
   return inputs_.emplace_back(std::move(port)).value;
 }
 
+Value* Graph::addInput(TensorInfo info) {
+  return inputs_.emplace_back("", addValue(std::move(info))).value;
+}
+
+Graph Graph::nested() const {
+  // A body is built again while its shapes settle, and nesting multiplies that.
+  constexpr size_t kMaxSubgraphs = 20'000;
+  if (++family_->subgraphCount > kMaxSubgraphs) {
+    fail(ErrorCode::LimitExceeded, "the model needs more than ", kMaxSubgraphs, " subgraphs");
+  }
+  Graph inner;
+  inner.family_ = family_;
+  inner.depth_ = depth_ + 1;
+  inner.nodeName_ = nodeName_;
+  return inner;
+}
+
+Value* Graph::capture(Value* value) {
+  if (!value || value->depth == depth_) return value;
+  Value*& standIn = standIns_[value];
+  if (standIn) return standIn;
+  if (value->isConstant()) return standIn = addValue(value->info);
+  captures_.push_back(value);
+  return standIn = addInput(value->info);
+}
+
 void Graph::addOutput(Port port) {
+  port.value = capture(port.value);
   ++port.value->uses;
   outputs_.push_back(std::move(port));
 }
@@ -72,6 +102,7 @@ Values Graph::add(OperatorPtr op, Values inputs, size_t outputCount) {
   for (TensorInfo& result : results) node.outputs.push_back(addValue(std::move(result)));
   if (std::ranges::all_of(node.outputs, &Value::isConstant)) return node.outputs;
 
+  for (Value*& input : node.inputs) input = capture(input);
   Node& placed = *nodes_.insert(cursor_.value_or(nodes_.end()), std::move(node));
   for (Value* input : placed.inputs) {
     if (input) ++input->uses;

@@ -21,6 +21,8 @@ struct Value {
   size_t uses = 0;
   /// What a rewrite put in its place. Later users are redirected as the rewrite reaches them.
   Value* replacement = nullptr;
+  /// How many graphs enclose the one that it belongs to.
+  size_t depth = 0;
 
   bool isConstant() const { return info.data != nullptr; }
 
@@ -70,6 +72,13 @@ struct Port {
   std::string name;
   Value* value = nullptr;
   std::optional<std::vector<DeclaredDim>> declaredShape;
+  /// How callers are to read the elements. It changes nothing that the graph computes.
+  AnnotationsPtr annotations;
+  /// Makes this a port that callers never see: it reads, or replaces, that state of the module.
+  std::optional<size_t> state;
+  bool isOptional = false;
+  /// Callers see each row of this matrix as a map, with these keys.
+  std::optional<Tensor> mapKeys;
 };
 
 /// Nodes in an order that can run, each inferred as it is added.
@@ -82,8 +91,16 @@ class Graph {
   const std::vector<Port>& outputs() const { return outputs_; }
   const std::list<Node>& nodes() const { return nodes_; }
 
-  Value* addInput(Port port, DType dtype);
+  Value* addInput(Port port, DType dtype, bool isSequence = false);
+  /// An input without a name, for a subgraph.
+  Value* addInput(TensorInfo info);
   void addOutput(Port port);
+
+  /// An empty graph inside this one. Its nodes and outputs may use the values of any graph around
+  /// it: a constant is shared, and any other becomes a further input.
+  Graph nested() const;
+  /// The outer values behind the last inputs, in order.
+  const Values& captures() const { return captures_; }
 
   Value* constant(const Tensor& tensor);
   Value* integers(std::span<const int64_t> values) { return constant(Tensor::vectorOf(values)); }
@@ -115,7 +132,15 @@ class Graph {
   void removeDeadCode();
 
  private:
+  /// What a graph shares with all that are nested in it.
+  struct Family {
+    Dim::Symbol lastSymbol = 0;
+    size_t subgraphCount = 0;
+  };
+
   Value* addValue(TensorInfo info);
+  /// This graph's stand-in for a value that may be an outer one.
+  Value* capture(Value* value);
   void release(Value* value);
   static void retire(Node& node, Values& released);
 
@@ -127,7 +152,10 @@ class Graph {
   /// The node that a rewrite has reached.
   std::optional<std::list<Node>::iterator> cursor_;
   std::string nodeName_;
-  Dim::Symbol lastSymbol_ = 0;
+  std::shared_ptr<Family> family_ = std::make_shared<Family>();
+  size_t depth_ = 0;
+  Values captures_;
+  std::unordered_map<const Value*, Value*> standIns_;
 };
 
 }  // namespace lanewise

@@ -17,6 +17,8 @@ struct OperatorTraits {
   bool isView = false;
   /// The output depends on the shapes of the inputs alone.
   bool readsOnlyShapes = false;
+  /// It is a `DynamicOperator`.
+  bool isDynamic = false;
 };
 
 /// One computation with its attributes. It is immutable, and holds nothing about a node or a run.

@@ -58,7 +58,25 @@ std::optional<Dims> TensorInfo::elementsAsDims() const {
   return Dims(size(), Dim());
 }
 
+TensorInfo eitherOf(const TensorInfo& a, const TensorInfo& b) {
+  if (a.dtype != b.dtype || a.isSequence != b.isSequence) {
+    fail(ErrorCode::TypeMismatch, "expected one type, got ", a, " and ", b);
+  }
+  const TensorInfo& first = a.isVacant ? b : a;
+  const TensorInfo& second = b.isVacant ? a : b;
+  TensorInfo either;
+  either.dtype = a.dtype;
+  either.isSequence = a.isSequence;
+  either.isVacant = a.isVacant && b.isVacant;
+  either.ranked = first.ranked && second.ranked && first.rank() == second.rank();
+  for (size_t axis = 0; either.ranked && axis < first.rank(); ++axis) {
+    either.dims.push_back(first.dims[axis] == second.dims[axis] ? first.dims[axis] : Dim());
+  }
+  return either;
+}
+
 void appendTo(std::string& text, const TensorInfo& info) {
+  if (info.isSequence) text += "a sequence of ";
   appendTo(text, info.dtype);
   if (info.ranked) text += join({" ", info.dims});
 }

@@ -10,7 +10,8 @@
 
 namespace lanewise {
 
-/// What is known of a tensor so far: at least its dtype, and at most everything.
+/// What is known of a tensor so far: at least its dtype, and at most everything. Of a sequence of
+/// tensors, it is what they all have in common. An optional is its value, or has none.
 struct TensorInfo {
   DType dtype = DType::Float32;
   /// `dims` means nothing without this.
@@ -23,9 +24,17 @@ struct TensorInfo {
   /// For a short integer tensor without data, what its elements are in terms of symbols.
   std::vector<Dim> symbolicElements;
 
+  bool isSequence = false;
+  /// Known at load to hold no tensor, so it agrees with any shape.
+  bool isVacant = false;
+  /// The tensors of a sequence, once they exist.
+  std::shared_ptr<std::vector<Tensor>> items;
+
   TensorInfo() = default;
   explicit TensorInfo(const Tensor& tensor);
 
+  /// In a run, only an absent optional has none.
+  bool hasValue() const { return data || items; }
   size_t rank() const { return dims.size(); }
   void setDims(const Dims& known);
   void setStorage(std::shared_ptr<Storage> elements);
@@ -46,6 +55,9 @@ struct TensorInfo {
   /// their count is.
   std::optional<Dims> elementsAsDims() const;
 };
+
+/// What holds of a value that is either of these, short of its elements.
+TensorInfo eitherOf(const TensorInfo& a, const TensorInfo& b);
 
 /// As in `float32 [?, 3]`.
 void appendTo(std::string& text, const TensorInfo& info);

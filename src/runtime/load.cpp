@@ -3,15 +3,30 @@
 #include "formats/identify.h"
 #include "formats/onnx/import.h"
 #include "formats/tflite/import.h"
+#include "graph/dynamic.h"
 #include "passes/passes.h"
 
 namespace lanewise {
+namespace {
 
-Graph loadGraph(const ByteSource& source, bool optimize) {
-  Graph graph = identifyFormat(source) == Format::Onnx ? onnx::importModel(source)
-                                                       : tflite::importModel(source);
+void prepareWithSubgraphs(Graph& graph, bool optimize) {
   passes::prepareGraph(graph, optimize);
-  return graph;
+  for (const Node& node : graph.nodes()) {
+    const auto* op = node.as<DynamicOperator>();
+    if (!op) continue;
+    for (const auto& subgraph : op->subgraphs) {
+      subgraph->attempt([&] { prepareWithSubgraphs(subgraph->graph, optimize); });
+    }
+  }
+}
+
+}  // namespace
+
+Module loadModule(const ByteSource& source, bool optimize) {
+  Module module = identifyFormat(source) == Format::Onnx ? Module(onnx::importModel(source))
+                                                         : Module(tflite::importModel(source));
+  for (Signature& signature : module.signatures) prepareWithSubgraphs(signature.graph, optimize);
+  return module;
 }
 
 }  // namespace lanewise

@@ -20,9 +20,14 @@ void findLifetimes(Program& program) {
       step.expiring.push_back(variable);
     };
     for (size_t output = step.outputs.begin; output < step.outputs.end; ++output) touch(output);
-    for (const size_t input : step.inputs) touch(input);
+    for (const size_t input : step.inputs) {
+      touch(input);
+      if (step.traits.isDynamic && input != Program::kAbsent) {
+        program.variables[input].needsStorage = true;
+      }
+    }
 
-    if (step.node->op->traits().isView) {
+    if (step.traits.isView) {
       const Program::Variable& view = program.variables[step.outputs.begin];
       Program::Variable& viewed = program.variables[step.inputs[0]];
       viewed.lastStep = std::max(viewed.lastStep, view.lastStep);
@@ -33,7 +38,7 @@ void findLifetimes(Program& program) {
 
 }  // namespace
 
-Program::Program(const Graph& graph) {
+Program::Program(const Graph& graph) : inputCount(graph.inputs().size()) {
   std::unordered_map<const Value*, size_t> indices{{nullptr, kAbsent}};
   const auto indexOf = [&](const Value* value) {
     const auto [entry, isNew] = indices.try_emplace(value, variables.size());
@@ -43,7 +48,7 @@ Program::Program(const Graph& graph) {
   };
   for (const Port& input : graph.inputs()) indexOf(input.value);
   for (const Node& node : graph.nodes()) {
-    Step& step = steps.emplace_back(&node);
+    Step& step = steps.emplace_back(&node, node.op->traits());
     for (const Value* input : node.inputs) step.inputs.push_back(indexOf(input));
     step.outputs = {variables.size(), variables.size() + node.outputs.size()};
     for (const Value* output : node.outputs) indexOf(output);

@@ -15,12 +15,14 @@ struct Program {
     const Value* value;
     /// The last step that needs its bytes, through any view of it.
     size_t lastStep = 0;
-    /// Its bytes go to the caller, or hold strings, so they cannot lie in an arena.
+    /// Its bytes go to the caller or to a dynamic operator, or hold strings, so they cannot lie in
+    /// an arena.
     bool needsStorage = false;
   };
 
   struct Step {
     const Node* node;
+    OperatorTraits traits;
     /// Indices of variables, or `kAbsent`.
     std::vector<size_t> inputs;
     Range outputs;
@@ -30,6 +32,7 @@ struct Program {
 
   explicit Program(const Graph& graph);
 
+  size_t inputCount;
   /// The graph's inputs come first.
   std::vector<Variable> variables;
   std::vector<Step> steps;
