@@ -2,12 +2,13 @@ import { type AnnotationOptions, checkAnnotations } from './annotations.ts';
 import {
   checkDtype,
   type Data,
+  dataLength,
   type DType,
   DTYPE_NAMES,
   DTYPES,
   entriesPerElement,
 } from './dtype.ts';
-import { invalidArgument, show, tagOf } from './errors.ts';
+import { invalidArgument, renamed, show, tagOf } from './errors.ts';
 import { Elements } from './residency.ts';
 import { checkShape, MAX_RANK, sizeOf } from './shape.ts';
 import { Tensor } from './tensor.ts';
@@ -56,6 +57,8 @@ interface Parsed {
   dtype: DType;
   data: Data;
   shape: number[];
+  /** Of the plain values, which packing would round up. */
+  count?: number;
 }
 
 function parseTypedArray(array: ArrayBufferView, wanted: DType | undefined): Parsed {
@@ -89,7 +92,12 @@ function parsePlain(nested: unknown, wanted: DType | undefined): Parsed {
   } else if (DTYPES[dtype].kind === 'complex' && values.length > 0 && shape.pop() !== 2) {
     invalidArgument(`${dtype} takes [real, imaginary] pairs, got ${show(nested)}`);
   }
-  return { dtype, data: encodeValues(values, dtype), shape: checkShape(shape) };
+  return {
+    dtype,
+    data: encodeValues(values, dtype),
+    shape: checkShape(shape),
+    count: values.length,
+  };
 }
 
 /** Makes a tensor from a copy of a typed array, of nested plain arrays, or of one value. */
@@ -103,15 +111,25 @@ export function tensor<Source extends TensorData>(
 ): Tensor<DTypeOf<Source>>;
 export function tensor(source: TensorData, options?: TensorOptions): Tensor;
 export function tensor(source: TensorData, options: TensorOptions = {}): Tensor {
+  try {
+    return createTensor(source, options);
+  } catch (error) {
+    throw renamed(error, 'tensor');
+  }
+}
+
+/** @internal For operators, which put their own name on errors. */
+export function createTensor(source: TensorData, options: TensorOptions): Tensor {
   const wanted = options.dtype === undefined ? undefined : checkDtype(options.dtype);
   const isTyped = ArrayBuffer.isView(source);
   const parsed = isTyped ? parseTypedArray(source, wanted) : parsePlain(source, wanted);
   const { dtype, data } = parsed;
   const shape = checkShape(options.shape ?? parsed.shape);
   const size = sizeOf(shape);
-  const needed = size * entriesPerElement(dtype);
-  if (data.length !== needed) {
-    invalidArgument(`${dtype} ${show(shape)} takes ${needed} values, got ${data.length}`);
+  const length = parsed.count ?? data.length;
+  const needed = isTyped ? dataLength(dtype, size) : size * Math.ceil(entriesPerElement(dtype));
+  if (length !== needed) {
+    invalidArgument(`${dtype} ${show(shape)} takes ${needed} values, got ${length}`);
   }
   const annotations = checkAnnotations(options, shape);
   return new Tensor(Elements.of({ dtype, shape, size, annotations }, data, isTyped));

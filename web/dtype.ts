@@ -1,7 +1,20 @@
 import { invalidArgument, show } from './errors.ts';
 
+/** ONNX's narrow types. Their `data` holds bits, packed as ONNX packs them. */
+export type NarrowType =
+  | 'float8e4m3fn'
+  | 'float8e4m3fnuz'
+  | 'float8e5m2'
+  | 'float8e5m2fnuz'
+  | 'float8e8m0'
+  | 'float4e2m1'
+  | 'int4'
+  | 'uint4'
+  | 'int2'
+  | 'uint2';
+
 /** What `Tensor.data` is for each dtype. */
-export interface DataTypes {
+export interface DataTypes extends Record<NarrowType, Uint8Array<ArrayBuffer>> {
   /** 0 and 1. */
   bool: Uint8Array<ArrayBuffer>;
   int8: Int8Array<ArrayBuffer>;
@@ -37,6 +50,8 @@ export interface Traits<D extends DType = DType> {
   kind: Kind;
   /** Of one element in the wasm heap. */
   bytes: number;
+  /** Of one value, for the narrow types. */
+  bits?: number;
   array: { new (length: number): DataTypes[D]; name: string };
 }
 
@@ -58,6 +73,16 @@ export const DTYPES: { readonly [D in DType]: Traits<D> } = {
   complex64: { kind: 'complex', bytes: 8, array: Float32Array },
   complex128: { kind: 'complex', bytes: 16, array: Float64Array },
   string: { kind: 'string', bytes: 8, array: Array<string> },
+  float8e4m3fn: { kind: 'float', bytes: 1, bits: 8, array: Uint8Array },
+  float8e4m3fnuz: { kind: 'float', bytes: 1, bits: 8, array: Uint8Array },
+  float8e5m2: { kind: 'float', bytes: 1, bits: 8, array: Uint8Array },
+  float8e5m2fnuz: { kind: 'float', bytes: 1, bits: 8, array: Uint8Array },
+  float8e8m0: { kind: 'float', bytes: 1, bits: 8, array: Uint8Array },
+  float4e2m1: { kind: 'float', bytes: 1, bits: 4, array: Uint8Array },
+  int4: { kind: 'signed', bytes: 1, bits: 4, array: Uint8Array },
+  uint4: { kind: 'unsigned', bytes: 1, bits: 4, array: Uint8Array },
+  int2: { kind: 'signed', bytes: 1, bits: 2, array: Uint8Array },
+  uint2: { kind: 'unsigned', bytes: 1, bits: 2, array: Uint8Array },
 };
 
 /** @internal A dtype's index here is its number in the core. */
@@ -69,7 +94,22 @@ export function checkDtype(dtype: unknown): DType {
   return found ?? invalidArgument(`${show(dtype)} is not one of ${DTYPE_NAMES.join(', ')}`);
 }
 
-/** @internal Entries of `data` for each element. */
+/** @internal */
+export function isNarrow(dtype: DType): boolean {
+  return DTYPES[dtype].bits !== undefined;
+}
+
+/** @internal */
+export function bitsOf(dtype: DType): number {
+  return DTYPES[dtype].bits ?? 8 * DTYPES[dtype].bytes;
+}
+
+/** @internal Entries of `data` for each element: a fraction for the packed types. */
 export function entriesPerElement(dtype: DType): number {
-  return DTYPES[dtype].kind === 'complex' ? 2 : 1;
+  return DTYPES[dtype].kind === 'complex' ? 2 : Math.min(bitsOf(dtype) / 8, 1);
+}
+
+/** @internal */
+export function dataLength(dtype: DType, size: number): number {
+  return Math.ceil(size * entriesPerElement(dtype));
 }

@@ -45,3 +45,10 @@ export function show(value: unknown): string {
   if (typeof value === 'string') return JSON.stringify(value.slice(0, 80));
   return Object(value) === value ? tagOf(value) : String(value);
 }
+
+/** @internal A caught error, whose message now starts with the function that the user called. */
+export function renamed(error: unknown, name: string): unknown {
+  return error instanceof LanewiseError
+    ? new LanewiseError(error.code, `${name}: ${error.message}`)
+    : error;
+}

@@ -7,10 +7,11 @@ import {
   type DType,
   DTYPE_NAMES,
   DTYPES,
-  entriesPerElement,
+  dataLength,
   type TypedArray,
 } from './dtype.ts';
 import { invalidArgument, show } from './errors.ts';
+import { isPacked, pack, unpack } from './packing.ts';
 
 /** All that there is to a tensor but its elements. */
 export interface Header {
@@ -74,7 +75,7 @@ export function copyOf({ dtype }: Header, data: Data): Data {
 }
 
 export function upload({ dtype, shape, size, annotations }: Header, data: Data): HeapTensor {
-  if (data.length !== size * entriesPerElement(dtype)) {
+  if (data.length !== dataLength(dtype, size)) {
     invalidArgument(`the data of a tensor of ${show(shape)} has been resized or transferred`);
   }
   passArguments([DTYPE_NAMES.indexOf(dtype), shape.length, ...shape]);
@@ -85,7 +86,7 @@ export function upload({ dtype, shape, size, annotations }: Header, data: Data):
     } else {
       // The core relies on 0 and 1, and `data` is anyone's to write to.
       const bytes = dtype === 'bool' ? bytesOf(data).map(Math.sign) : bytesOf(data);
-      core().HEAPU8.set(bytes, tensor.address);
+      core().HEAPU8.set(isPacked(dtype) ? unpack(bytes, dtype, size) : bytes, tensor.address);
     }
     if (annotations !== PLAIN) core().annotate(tensor.handle, toCore(annotations));
     return checked(tensor);
@@ -97,10 +98,11 @@ export function upload({ dtype, shape, size, annotations }: Header, data: Data):
 
 export function download({ dtype, size }: Header, address: number): Data {
   if (dtype === 'string') return readStrings(address, size);
+  if (isPacked(dtype)) return pack(core().HEAPU8.subarray(address, address + size), dtype);
   const View = DTYPES[dtype].array as unknown as new (
     buffer: ArrayBufferLike,
     offset: number,
     length: number,
   ) => TypedArray;
-  return new View(core().HEAPU8.buffer, address, size * entriesPerElement(dtype)).slice();
+  return new View(core().HEAPU8.buffer, address, dataLength(dtype, size)).slice();
 }

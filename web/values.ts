@@ -1,8 +1,9 @@
 // Between plain JavaScript values and the entries of a tensor's `data`.
 
-import { type Data, type DType, DTYPES } from './dtype.ts';
+import { bitsOf, type Data, type DType, DTYPES } from './dtype.ts';
 import { invalidArgument, show } from './errors.ts';
-import { decodeHalf, encodeHalf } from './half.ts';
+import { isPacked, pack, packedAt } from './packing.ts';
+import { decodeFloat, encodeFloat, SMALL_FLOATS } from './small-floats.ts';
 import { checkString } from './transfer.ts';
 
 export type Scalar = number | bigint | boolean | string;
@@ -25,7 +26,7 @@ type Encoder = (value: unknown) => Entry | undefined;
 
 function integerEncoder(dtype: DType): Encoder {
   const { kind, bytes } = DTYPES[dtype];
-  const past = 2 ** (kind === 'signed' ? 8 * bytes - 1 : 8 * bytes);
+  const past = 2 ** (bitsOf(dtype) - (kind === 'signed' ? 1 : 0));
   const least = kind === 'signed' ? -past : 0;
   return (value) => {
     if (typeof value !== 'bigint' && !Number.isSafeInteger(value)) return undefined;
@@ -37,13 +38,13 @@ function integerEncoder(dtype: DType): Encoder {
 
 /** Rounding is fine, but a finite number must not turn into an infinity. */
 function floatEncoder(dtype: DType): Encoder {
-  const isHalf = dtype === 'float16' || dtype === 'bfloat16';
+  const format = SMALL_FLOATS[dtype];
   const isSingle = DTYPES[dtype].array === Float32Array;
   return (value) => {
     if (typeof value !== 'number') return undefined;
-    const entry = isHalf ? encodeHalf(value, dtype) : isSingle ? Math.fround(value) : value;
-    const stored = isHalf ? decodeHalf(entry, dtype) : entry;
-    return Number.isFinite(stored) === Number.isFinite(value) ? entry : undefined;
+    if (format) return encodeFloat(value, format);
+    const entry = isSingle ? Math.fround(value) : value;
+    return Number.isFinite(entry) === Number.isFinite(value) ? entry : undefined;
   };
 }
 
@@ -63,22 +64,32 @@ function encoderOf(dtype: DType): Encoder {
   }
 }
 
+function refuse(value: unknown, dtype: DType): never {
+  return invalidArgument(`${dtype} cannot hold ${show(value)}`);
+}
+
+/** @internal */
+export function checkValue(value: unknown, dtype: DType): void {
+  if (encoderOf(dtype)(value) === undefined) refuse(value, dtype);
+}
+
 /** @internal */
 export function encodeValues(values: ArrayLike<unknown>, dtype: DType): Data {
   const encode = encoderOf(dtype);
   const data = new DTYPES[dtype].array(values.length);
   for (let index = 0; index < values.length; index++) {
     const value = values[index];
-    data[index] = encode(value) ?? invalidArgument(`${dtype} cannot hold ${show(value)}`);
+    data[index] = encode(value) ?? refuse(value, dtype);
   }
-  return data;
+  return isPacked(dtype) ? pack(data as Uint8Array, dtype) : data;
 }
 
 /** @internal */
 export function valueAt(data: Data, dtype: DType, index: number): ValueOf<DType> {
-  const entry = data[index] ?? 0;
+  const entry = isPacked(dtype) ? packedAt(data as Uint8Array, dtype, index) : (data[index] ?? 0);
+  const format = SMALL_FLOATS[dtype];
   if (dtype === 'bool') return entry !== 0;
-  if (dtype === 'float16' || dtype === 'bfloat16') return decodeHalf(entry as number, dtype);
+  if (format) return decodeFloat(entry as number, format);
   if (DTYPES[dtype].kind !== 'complex') return entry;
   return [data[2 * index] as number, data[2 * index + 1] as number];
 }

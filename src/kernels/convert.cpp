@@ -6,6 +6,7 @@
 #include <complex>
 #include <cstring>
 #include <limits>
+#include <span>
 
 #include "tensor/half.h"
 
@@ -93,6 +94,8 @@ struct Hop {
 
 Hop widen(DType from) {
   switch (from) {
+    case DType::Int2:
+    case DType::Int4:
     case DType::Int8: return {DType::Int32, convertRow<int8_t, int32_t>};
     case DType::Int16: return {DType::Int32, convertRow<int16_t, int32_t>};
     case DType::Uint16: return {DType::Int32, convertRow<uint16_t, int32_t>};
@@ -132,24 +135,54 @@ Hop nextHop(DType from, DType to) {
   return {next, visitRealHub(from, [next]<class T> { return fromHub<T>(next); })};
 }
 
-}  // namespace
-
-void convert(DType from, const void* source, DType to, void* target, size_t count) {
-  if (from == to) {
-    std::memcpy(target, source, count * sizeOf(to));
-    return;
-  }
-  const Hop hop = nextHop(from, to);
-  if (hop.to == to) {
-    hop.converter(source, target, count);
-    return;
-  }
+/// Calls `first(source, block, size)` and then `second(block, target, size)`, a block at a time.
+void inTwoSteps(DType from, const void* source, DType via, DType to, void* target, size_t count,
+                const auto& first, const auto& second) {
   alignas(16) std::array<std::byte, 4096> block;  // NOLINT(*-member-init): written before read
-  const size_t blockSize = block.size() / sizeOf(hop.to);
+  const size_t blockSize = block.size() / sizeOf(via);
   for (size_t done = 0; done < count; done += blockSize) {
     const size_t size = std::min(blockSize, count - done);
-    hop.converter(static_cast<const std::byte*>(source) + done * sizeOf(from), block.data(), size);
-    convert(hop.to, block.data(), to, static_cast<std::byte*>(target) + done * sizeOf(to), size);
+    first(static_cast<const std::byte*>(source) + done * sizeOf(from), block.data(), size);
+    second(block.data(), static_cast<std::byte*>(target) + done * sizeOf(to), size);
+  }
+}
+
+bool isNarrowFloat(DType dtype) { return isNarrow(dtype) && isFloat(dtype); }
+
+/// Through float64, which rounds no float on the way.
+void convertNarrowFloats(DType from, const void* source, DType to, void* target, size_t count,
+                         Narrowing narrowing) {
+  const auto decode = [=](const void* elements, void* values, size_t size) {
+    if (!isNarrowFloat(from)) return convert(from, elements, DType::Float64, values, size);
+    std::ranges::transform(
+        std::span(static_cast<const uint8_t*>(elements), size), static_cast<double*>(values),
+        [format = NarrowFloat(from)](uint8_t bits) { return format.decode(bits); });
+  };
+  const auto encode = [=](const void* values, void* elements, size_t size) {
+    if (!isNarrowFloat(to)) return convert(DType::Float64, values, to, elements, size);
+    std::ranges::transform(
+        std::span(static_cast<const double*>(values), size), static_cast<uint8_t*>(elements),
+        [=, format = NarrowFloat(to)](double value) { return format.encode(value, narrowing); });
+  };
+  inTwoSteps(from, source, DType::Float64, to, target, count, decode, encode);
+}
+
+}  // namespace
+
+void convert(DType from, const void* source, DType to, void* target, size_t count,
+             Narrowing narrowing) {
+  if (from == to) {
+    std::memcpy(target, source, count * sizeOf(to));
+  } else if (isNarrowFloat(from) || isNarrowFloat(to)) {
+    convertNarrowFloats(from, source, to, target, count, narrowing);
+  } else if (const Hop hop = nextHop(from, to); hop.to != to) {
+    inTwoSteps(from, source, hop.to, to, target, count, hop.converter,
+               [=](const void* block, void* elements, size_t size) {
+                 convert(hop.to, block, to, elements, size);
+               });
+  } else {
+    hop.converter(source, target, count);
+    if (isNarrow(to)) wrapNarrow(to, static_cast<uint8_t*>(target), count);
   }
 }
 

@@ -52,6 +52,7 @@ inline constexpr auto kFunctions = [] {
   constexpr Domain kOrdered(Bool, Signed, Unsigned, Float);
   constexpr Domain kNumbers(Signed, Unsigned, Float, Complex);
   constexpr Domain kNumbersAndBool(Bool, Signed, Unsigned, Float, Complex);
+  constexpr Domain kAll(Bool, Signed, Unsigned, Float, Complex, String);
   return std::to_array<FunctionTraits>({
       {"abs", 1, kNumbersAndBool},
       {"neg", 1, kNumbers},
@@ -116,8 +117,8 @@ inline constexpr auto kFunctions = [] {
       {"bitwiseXor", 2, kBits},
       {"leftShift", 2, kIntegers},   // a count that is negative or too large shifts every bit out
       {"rightShift", 2, kIntegers},  // likewise; signed integers keep their sign
-      {"equal", 2, kNumbersAndBool, true},
-      {"notEqual", 2, kNumbersAndBool, true},
+      {"equal", 2, kAll, true},
+      {"notEqual", 2, kAll, true},
       {"less", 2, kOrdered, true},
       {"lessEqual", 2, kOrdered, true},
       {"greater", 2, kOrdered, true},

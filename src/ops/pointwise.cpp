@@ -4,6 +4,7 @@
 #include "kernels/convert.h"
 #include "kernels/copy.h"
 #include "ops/checks.h"
+#include "ops/string_cast.h"
 
 namespace lanewise::ops {
 namespace {
@@ -48,6 +49,22 @@ void traceArithmetic(const ChainStep& step, Inputs inputs, TensorInfo& output) {
   }
 }
 
+void planStringComparison(Planner& plan, bool wanted) {
+  commonType(plan.inputs);
+  const Broadcast tiles(plan, operandsOf(plan.inputs, std::nullopt), plan.outputs[0].shape(),
+                        false);
+  plan.add(tiles.units(), [=](const Frame& frame, Range range) {
+    tiles.run(frame, range, [&](const kernels::RowOperand* rows, Range elements) {
+      const auto* a = static_cast<const StringHandle*>(rows[0].data);
+      const auto* b = static_cast<const StringHandle*>(rows[1].data);
+      bool* results = frame.at<bool>(Planner::output()) + elements.begin;
+      for (size_t at = 0; at < elements.size(); ++at) {
+        results[at] = (a[at].view() == b[at].view()) == wanted;
+      }
+    });
+  });
+}
+
 }  // namespace
 
 DType Pointwise::inferType(Inputs inputs) const {
@@ -74,6 +91,7 @@ void Pointwise::infer(Inputs inputs, Outputs outputs) const {
 
 void Pointwise::prepare(Planner& plan) const {
   const DType hub = hubOf(promoted.value_or(plan.inputs[0].dtype));
+  if (hub == DType::String) return planStringComparison(plan, steps[0].function == Function::Equal);
   plan.add(
       chainStage(plan, steps, operandsOf(plan.inputs, hub), plan.output(), plan.outputs[0].dtype));
 }
@@ -97,7 +115,7 @@ Stage chainStage(Planner& plan, const Chain& steps, std::span<const Broadcast::O
 
 DType Cast::inferType(Inputs inputs) const {
   const DType from = inputs[0].dtype;
-  if ((from == DType::String) != (to == DType::String)) {
+  if ((from == DType::String) != (to == DType::String) && !isReal(from) && !isReal(to)) {
     fail(ErrorCode::Unsupported, "a cast from ", from, " to ", to, " is not supported");
   }
   return to;
@@ -111,8 +129,13 @@ void Cast::infer(Inputs inputs, Outputs outputs) const {
 }
 
 void Cast::prepare(Planner& plan) const {
-  plan.add(conversionStage(plan.inputs[0].dtype, plan.input(0), to, plan.output(),
-                           plan.outputs[0].size()));
+  const DType from = plan.inputs[0].dtype;
+  if (from != to && to == DType::String) return planFormatting(plan);
+  if (from != to && from == DType::String) return planParsing(plan);
+  plan.add(plan.outputs[0].size(), [from, this](const Frame& frame, Range range) {
+    kernels::convert(from, frame.inputs[0].data + range.begin * sizeOf(from), to,
+                     frame.outputs[0].data + range.begin * sizeOf(to), range.size(), narrowing);
+  });
 }
 
 DType Where::inferType(Inputs inputs) const {

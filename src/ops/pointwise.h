@@ -5,6 +5,7 @@
 
 #include "graph/operator.h"
 #include "ops/broadcast.h"
+#include "tensor/narrow.h"
 
 namespace lanewise::ops {
 
@@ -39,6 +40,7 @@ Stage chainStage(Planner& plan, const Chain& steps, std::span<const Broadcast::O
 
 struct CastAttributes {
   DType to;
+  Narrowing narrowing;
 };
 
 struct Cast final : WithAttributes<CastAttributes> {

@@ -22,7 +22,7 @@ void addScalarStage(Planner& plan, Function function, double number, DType hub, 
 /// The maximum or minimum of nothing is the end of the dtype's range, not of its hub's.
 void clampToNarrowRange(Planner& plan, Reduction reduction, DType dtype, Slot slot) {
   const bool isSigned = kindOf(dtype) == DTypeKind::Signed;
-  const size_t bits = dtype == DType::Bool ? 1 : 8 * sizeOf(dtype) - (isSigned ? 1 : 0);
+  const size_t bits = dtype == DType::Bool ? 1 : bitsOf(dtype) - (isSigned ? 1 : 0);
   const auto past = static_cast<double>(uint64_t{1} << bits);
   if (reduction == Reduction::Max) {
     addScalarStage(plan, Function::Maximum, isSigned ? -past : 0, hubOf(dtype), slot);

@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "tensor/half.h"
+#include "tensor/narrow.h"
 
 namespace lanewise {
 namespace {
@@ -22,6 +23,11 @@ bool sameBits(const Tensor& a, const Tensor& b) {
   return std::ranges::equal(a.elements<uint64_t>(), b.elements<uint64_t>(),
                             [](uint64_t left, uint64_t right) { return left == right; }) &&
          std::ranges::equal(a.bytes().last(tail), b.bytes().last(tail));
+}
+
+bool sameNarrowFloats(const Tensor& a, const Tensor& b) {
+  const NarrowFloat format(a.dtype());
+  return sameElements<uint8_t>(a, b, [&](uint8_t bits) { return format.decode(bits); });
 }
 
 }  // namespace
@@ -40,7 +46,7 @@ bool equals(const Tensor& a, const Tensor& b, Equality equality) {
     case DType::Complex64: return sameElements<float>(a, b);
     case DType::Float64:
     case DType::Complex128: return sameElements<double>(a, b);
-    default: return sameBits(a, b);
+    default: return isFloat(a.dtype()) ? sameNarrowFloats(a, b) : sameBits(a, b);
   }
 }
 

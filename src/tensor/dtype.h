@@ -26,6 +26,17 @@ enum class DType : uint8_t {
   Complex64,
   Complex128,
   String,
+  // ONNX's narrow types: see `tensor/narrow.h`.
+  Float8E4M3Fn,
+  Float8E4M3Fnuz,
+  Float8E5M2,
+  Float8E5M2Fnuz,
+  Float8E8M0,
+  Float4E2M1,
+  Int4,
+  Uint4,
+  Int2,
+  Uint2,
 };
 
 enum class DTypeKind : uint8_t { Bool, Signed, Unsigned, Float, Complex, String };
@@ -45,9 +56,11 @@ struct DTypeTraits {
   DTypeKind kind;
   /// The type that arithmetic runs in. It holds every value exactly.
   DType hub;
+  /// Of one value, which may be fewer than its element has.
+  size_t bits = 8 * size;
 };
 
-inline constexpr std::array<DTypeTraits, 16> kDTypes{{
+inline constexpr std::array<DTypeTraits, 26> kDTypes{{
     {"bool", 1, DTypeKind::Bool, DType::Int32},
     {"int8", 1, DTypeKind::Signed, DType::Int32},
     {"uint8", 1, DTypeKind::Unsigned, DType::Int32},
@@ -64,10 +77,22 @@ inline constexpr std::array<DTypeTraits, 16> kDTypes{{
     {"complex64", 8, DTypeKind::Complex, DType::Complex128},
     {"complex128", 16, DTypeKind::Complex, DType::Complex128},
     {"string", sizeof(StringHandle), DTypeKind::String, DType::String},
+    {"float8e4m3fn", 1, DTypeKind::Float, DType::Float32},
+    {"float8e4m3fnuz", 1, DTypeKind::Float, DType::Float32},
+    {"float8e5m2", 1, DTypeKind::Float, DType::Float32},
+    {"float8e5m2fnuz", 1, DTypeKind::Float, DType::Float32},
+    {"float8e8m0", 1, DTypeKind::Float, DType::Float32},
+    {"float4e2m1", 1, DTypeKind::Float, DType::Float32, 4},
+    {"int4", 1, DTypeKind::Signed, DType::Int32, 4},
+    {"uint4", 1, DTypeKind::Unsigned, DType::Int32, 4},
+    {"int2", 1, DTypeKind::Signed, DType::Int32, 2},
+    {"uint2", 1, DTypeKind::Unsigned, DType::Int32, 2},
 }};
 
 constexpr const DTypeTraits& traitsOf(DType dtype) { return kDTypes[std::to_underlying(dtype)]; }
 constexpr size_t sizeOf(DType dtype) { return traitsOf(dtype).size; }
+constexpr size_t bitsOf(DType dtype) { return traitsOf(dtype).bits; }
+constexpr bool isNarrow(DType dtype) { return dtype > DType::String; }
 constexpr DTypeKind kindOf(DType dtype) { return traitsOf(dtype).kind; }
 constexpr DType hubOf(DType dtype) { return traitsOf(dtype).hub; }
 constexpr bool isFloat(DType dtype) { return kindOf(dtype) == DTypeKind::Float; }
