@@ -145,10 +145,11 @@ void cumulativeSum(Scan scan, DType hub, AxisSplit shape, const void* input, voi
     const size_t first = scan.reverse ? (shape.length - 1) * shape.inner : 0;
     forEachRow(units, shape.inner, [&](size_t outer, Range columns) {
       for (size_t column = columns.begin; column < columns.end; column += kLanes<T>) {
-        Vector<T> sum{};
+        Vector<T> sum = simd::splat<T>(scan.product ? 1 : 0);
         size_t at = outer * shape.length * shape.inner + first + column;
         for (size_t left = shape.length; left > 0; --left, at += step) {
-          const Vector<T> next = sum + simd::load(static_cast<const T*>(input) + at);
+          const Vector<T> term = simd::load(static_cast<const T*>(input) + at);
+          const Vector<T> next = scan.product ? sum * term : sum + term;
           simd::storeFirst(static_cast<T*>(output) + at, scan.exclusive ? sum : next,
                            columns.end - column);
           sum = next;

@@ -31,6 +31,8 @@ struct Scan {
   /// Leave each element out of its own sum.
   bool exclusive = false;
   bool reverse = false;
+  /// Multiply, and do not add.
+  bool product = false;
 };
 
 void cumulativeSum(Scan scan, DType hub, AxisSplit shape, const void* input, void* output,

@@ -48,6 +48,15 @@ inline void requireOneElement(const TensorInfo& input) {
   }
 }
 
+/// Counts a negative index from the end.
+inline size_t checkedIndex(int64_t index, size_t length) {
+  const int64_t resolved = index < 0 ? index + length : index;
+  if (resolved < 0 || std::cmp_greater_equal(resolved, length)) {
+    fail(ErrorCode::OutOfRange, "index ", index, " is out of range for a length of ", length);
+  }
+  return static_cast<size_t>(resolved);
+}
+
 /// The axes that an optional input names, or all of them if it is absent. Nothing until it has
 /// data.
 inline std::optional<Axes> namedAxes(const TensorInfo* axes, size_t rank) {

@@ -7,14 +7,6 @@
 namespace lanewise::ops {
 namespace {
 
-size_t checkedIndex(int64_t index, size_t length) {
-  const int64_t resolved = index < 0 ? index + length : index;
-  if (resolved < 0 || std::cmp_greater_equal(resolved, length)) {
-    fail(ErrorCode::OutOfRange, "index ", index, " is out of range for a length of ", length);
-  }
-  return static_cast<size_t>(resolved);
-}
-
 /// Adds a stage that checks the indices, and fills a list with `locate(indices, i)` for each `i`.
 Slot planPositions(Planner& plan, size_t count, auto locate) {
   const Slot indices = plan.inputAs(1, DType::Int64);
