@@ -33,6 +33,11 @@ class Arguments {
 
   double number() { return *next_++; }
   size_t count() { return static_cast<size_t>(number()); }
+  /// A count, and then that many numbers.
+  std::span<const double> list() {
+    const size_t size = count();
+    return {std::exchange(next_, next_ + size), size};
+  }
   /// A count, and then that many dimensions.
   Shape shape();
   const Tensor& tensor() { return objectAt<Tensor>(count()); }

@@ -46,6 +46,13 @@ void annotate(Handle handle, const val& fields) {
             tensor.storage()};
 }
 
+/// Another tensor of the same elements.
+Handle withAnnotations(Handle handle, const val& fields) {
+  Tensor tensor = objectAt<Tensor>(handle);
+  annotate(handleOf(&tensor), fields);
+  return sendTensors({&tensor, 1});
+}
+
 val annotationsOf(Handle handle) {
   const Annotations& annotations = *objectAt<Tensor>(handle).annotations();
   const auto numbers = [](const auto& list) {
@@ -84,6 +91,7 @@ EMSCRIPTEN_BINDINGS(tensors) {
   expose<createTensor>("createTensor");
   expose<writeStrings>("writeStrings");
   expose<annotate>("annotate");
+  expose<withAnnotations>("withAnnotations");
   expose<annotationsOf>("annotationsOf");
   expose<shareTensor>("shareTensor");
   expose<cloneTensor>("cloneTensor");

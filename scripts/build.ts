@@ -14,9 +14,9 @@ async function bundle(): Promise<void> {
     bundle: true,
     format: 'esm',
     target: 'es2022',
-    minify: true,
-    // Class names show in stack traces and in a console's view of a tensor.
-    keepNames: true,
+    // Names stay, for stack traces. `keepNames` would stop bundlers from dropping unused functions.
+    minifySyntax: true,
+    minifyWhitespace: true,
     sourcemap: true,
   });
 }

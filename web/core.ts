@@ -20,11 +20,15 @@ export interface Core extends ModelCore {
   createTensor(): Results;
   writeStrings(tensor: Handle, utf8: Uint8Array): void;
   annotate(tensor: Handle, fields: CoreAnnotations): void;
+  withAnnotations(tensor: Handle, fields: CoreAnnotations): Results;
   annotationsOf(tensor: Handle): CoreAnnotations;
   shareTensor(tensor: Handle): Handle;
   cloneTensor(tensor: Handle): Results;
   equalTensors(a: Handle, b: Handle, bitwise: boolean): boolean;
   releaseTensor(tensor: Handle): void;
+
+  findOperator(name: string): number;
+  runOperator(row: number, outputCount: number): Results;
 }
 
 /** Emscripten's glue. */

@@ -1,7 +1,16 @@
 export type { Annotations, Quantization, QuantizationOptions } from './annotations.ts';
 export { tensor, type TensorData, type TensorOptions } from './create.ts';
-export type { DataTypes, DType } from './dtype.ts';
+export type { DataTypes, DType, NarrowType } from './dtype.ts';
 export { type ErrorCode, LanewiseError } from './errors.ts';
 export * from './model-exports.ts';
+export * from './operators/detection.ts';
+export * from './operators/elementwise.ts';
+export * from './operators/generate.ts';
+export * from './operators/image.ts';
+export * from './operators/layers.ts';
+export { type Floating, type Operand, type Promoted, promoteTypes } from './operators/promotion.ts';
+export * from './operators/quantization.ts';
+export * from './operators/reductions.ts';
+export * from './operators/shaping.ts';
 export { Tensor } from './tensor.ts';
 export type { Nested, ValueOf } from './values.ts';

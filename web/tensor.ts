@@ -1,7 +1,9 @@
 import { type Annotations, fromCore, PLAIN, type Quantization } from './annotations.ts';
 import { checked, core, type HeapTensor, isConnected, receiveTensors } from './boundary.ts';
+import { DISPOSE } from './dispose.ts';
 import type { DataTypes, DType } from './dtype.ts';
 import { invalidArgument, show } from './errors.ts';
+import { formatElements } from './print.ts';
 import { Elements } from './residency.ts';
 import { sizeOf } from './shape.ts';
 import { nest, type Nested, valueAt, type ValueOf } from './values.ts';
@@ -16,13 +18,22 @@ export class Tensor<D extends DType = DType> implements Annotations {
   readonly shape: readonly number[];
   /** The count of elements. */
   readonly size: number;
+  readonly quantization: Quantization | undefined;
+  readonly minMax: readonly [min: number, max: number] | undefined;
+  readonly narrowRange: boolean;
+  readonly finalDtype: DType | undefined;
   readonly #elements: Elements;
 
   /** @internal */
   constructor(elements: Elements) {
-    this.dtype = elements.header.dtype as D;
-    this.shape = Object.freeze(elements.header.shape);
-    this.size = elements.header.size;
+    const { dtype, shape, size, annotations } = elements.header;
+    this.dtype = dtype as D;
+    this.shape = Object.freeze(shape);
+    this.size = size;
+    this.quantization = annotations.quantization;
+    this.minMax = annotations.minMax;
+    this.narrowRange = annotations.narrowRange;
+    this.finalDtype = annotations.finalDtype;
     this.#elements = elements;
   }
 
@@ -45,26 +56,48 @@ export class Tensor<D extends DType = DType> implements Annotations {
     return this.#elements.expose() as DataTypes[D];
   }
 
-  get quantization(): Quantization | undefined {
-    return this.#elements.header.annotations.quantization;
-  }
-
-  get minMax(): readonly [min: number, max: number] | undefined {
-    return this.#elements.header.annotations.minMax;
-  }
-
-  get narrowRange(): boolean {
-    return this.#elements.header.annotations.narrowRange;
-  }
-
-  get finalDtype(): DType | undefined {
-    return this.#elements.header.annotations.finalDtype;
-  }
-
   /** The values as nested plain arrays, or one value for a scalar. */
   toArray(): Nested<ValueOf<D>> {
     const data = this.#elements.peek();
     return nest(this.shape, (index) => valueAt(data, this.dtype, index) as ValueOf<D>);
+  }
+
+  /** The values in row-major order. This is also how Jest's `toEqual` compares the elements. */
+  *[Symbol.iterator](): IterableIterator<ValueOf<D>> {
+    const data = this.#elements.peek();
+    for (let index = 0; index < this.size; index++)
+      yield valueAt(data, this.dtype, index) as ValueOf<D>;
+  }
+
+  /** The dtype, the shape and any attributes, and then the values: of a large tensor, the corners. */
+  toString(): string {
+    const title = `Tensor ${this.dtype} ${show(this.shape)}`;
+    if (this.#elements.isDisposed) return `${title} (disposed)`;
+    const attributes = Object.entries(this.#elements.header.annotations)
+      .filter(([, value]) => value)
+      .map(([name, value]) => ` ${name}=${JSON.stringify(value)}`);
+    const data = this.#elements.peek();
+    const values = formatElements(this.dtype, this.shape, (index) =>
+      valueAt(data, this.dtype, index),
+    );
+    return `${title}${attributes.join('')}${this.shape.length > 1 ? '\n' : ' '}${values}`;
+  }
+
+  /** What Jest shows. 64-bit integers are strings, since JSON has no others that hold them. */
+  toJSON(): Partial<Annotations> & Pick<this, 'dtype' | 'shape'> & { values: Nested<unknown> } {
+    // Jest calls this on a copy, which has no private fields.
+    const { dtype, shape, data, quantization, minMax, narrowRange, finalDtype } = this;
+    const attributes = Object.entries({ quantization, minMax, narrowRange, finalDtype });
+    const values = nest(shape, (index) => {
+      const value = valueAt(data, dtype, index);
+      return typeof value === 'bigint' ? String(value) : value;
+    });
+    return { dtype, shape, ...Object.fromEntries(attributes.filter(([, value]) => value)), values };
+  }
+
+  /** @internal What Node's console shows. */
+  [Symbol.for('nodejs.util.inspect.custom')](): string {
+    return this.toString();
   }
 
   /** A deep copy, with every attribute. */
@@ -91,7 +124,7 @@ export class Tensor<D extends DType = DType> implements Annotations {
     this.#elements.dispose();
   }
 
-  [Symbol.dispose](): void {
+  [DISPOSE](): void {
     this.dispose();
   }
 }
