@@ -24,6 +24,8 @@ export interface Measurement {
   /** The distance from the peer's outputs, relative to their largest value. */
   error: number;
   milliseconds: number;
+  /** Our time on tensors that are already in the heap, with results left there. */
+  computeMilliseconds: number;
   peerMilliseconds: number;
   limitGflops: number;
   steps: Step[];
@@ -59,7 +61,11 @@ export default async function measure({ name, url, simd: choice }: Request): Pro
     throw new Error(`outputs differ from ${peer}'s by ${error} of their largest value`);
   }
 
-  const contestants = { ours: () => runOurs(feeds), peer: () => runPeer(feeds) };
+  const inputs = toTensors(feeds);
+  const compute = async () => {
+    for (const output of Object.values(await model.run(inputs))) output.dispose();
+  };
+  const contestants = { ours: () => runOurs(feeds), compute, peer: () => runPeer(feeds) };
   const { milliseconds, limitGflops } = await raceWithLimit(contestants, simd);
   return {
     name,
@@ -67,6 +73,7 @@ export default async function measure({ name, url, simd: choice }: Request): Pro
     simd,
     error,
     milliseconds: milliseconds.ours,
+    computeMilliseconds: milliseconds.compute,
     peerMilliseconds: milliseconds.peer,
     limitGflops,
     steps: await profile(model, feeds),

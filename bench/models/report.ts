@@ -5,7 +5,7 @@ export interface Row extends Measurement {
   /** The peer's time over ours. */
   speedup: number;
   gflop: number;
-  /** Our rate over that of the bare inner loop. */
+  /** The rate of our computation over that of the bare inner loop. */
   shareOfLimit: number;
 }
 
@@ -27,7 +27,7 @@ export function toRow(measurement: Measurement): Row {
     ...measurement,
     speedup: peerMilliseconds / milliseconds,
     gflop: flops / 1e9,
-    shareOfLimit: shareOfLimit(flops, milliseconds, limitGflops),
+    shareOfLimit: shareOfLimit(flops, measurement.computeMilliseconds, limitGflops),
   };
 }
 
@@ -56,7 +56,8 @@ export function formatSummary(rows: readonly Row[]): string {
   return [
     formatTable(header, cells, 2),
     '',
-    'Limit: GFLOP/s of the bare inner loop, raced beside the row. Share: our rate over the limit.',
+    'ms: from typed arrays to typed arrays. Limit: GFLOP/s of the bare inner loop, raced beside it.',
+    'Share: the rate of `run` alone, without copying in and out, over the limit.',
     "Error: distance from the peer's outputs, relative to their largest value.",
   ].join('\n');
 }
