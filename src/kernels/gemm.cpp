@@ -21,6 +21,9 @@ struct PanelWork {
   size_t cStride;
   /// Columns in the panel's last vector.
   size_t lastLanes;
+  /// Read a little at a time while this panel is multiplied, which brings it into the cache.
+  const std::byte* nextPanel;
+  size_t nextPanelRowBytes;
   Floats low;
   Floats high;
 };
@@ -30,6 +33,9 @@ struct PanelWork {
 template <size_t Rows, size_t Vectors>
 [[gnu::noinline]] void multiplyTiles(const PanelWork& work, const float* a, float* c,
                                      size_t tiles) {
+  const std::byte* ahead = work.nextPanel;
+  // With few tiles, memory is busy throughout as it is.
+  const size_t aheadStep = tiles > 2 ? work.nextPanelRowBytes / tiles : 0;
   for (; tiles > 0; --tiles, a += Rows * work.aStride) {
     std::array<std::array<Floats, Vectors>, Rows> sums{};
     std::array<const float*, Rows> rows{};
@@ -39,21 +45,15 @@ template <size_t Rows, size_t Vectors>
     });
 
     const float* b = work.b;
-    const auto advance = [&]<size_t Steps> [[gnu::always_inline]] () {
-      unroll<Steps>([&]<size_t K> {
-        std::array<Floats, Vectors> right{};
-        unroll<Vectors>([&]<size_t V> { right[V] = simd::load(b + (K * Vectors + V) * kLanes); });
-        unroll<Rows>([&]<size_t R> {
-          const Floats left = simd::splat(rows[R][K]);
-          unroll<Vectors>(
-              [&]<size_t V> { sums[R][V] = simd::multiplyAdd(left, right[V], sums[R][V]); });
-        });
+    for (size_t left = work.depth; left > 0; --left, b += Vectors * kLanes, ahead += aheadStep) {
+      simd::touch(ahead);
+      std::array<Floats, Vectors> right{};
+      unroll<Vectors>([&]<size_t V> { right[V] = simd::load(b + V * kLanes); });
+      unroll<Rows>([&]<size_t R> {
+        const Floats element = simd::splat(*rows[R]++);
+        unroll<Vectors>(
+            [&]<size_t V> { sums[R][V] = simd::multiplyAdd(element, right[V], sums[R][V]); });
       });
-      b += Steps * Vectors * kLanes;
-      unroll<Rows>([&]<size_t R> { rows[R] += Steps; });
-    };
-    for (size_t left = work.depth; left > 0; --left) {
-      advance.template operator()<1>();
     }
 
     unroll<Rows>([&]<size_t R> {
@@ -85,6 +85,7 @@ void gemm(const Gemm& problem, Range panels) {
   const Finish& finish = problem.finish;
   for (size_t panel = panels.begin; panel < panels.end; ++panel) {
     const Range columns = problem.layout.columnsOf({panel, panel + 1});
+    const Range next = problem.layout.columnsOf({panel + 1, panel + 2});
     const PanelWork work{
         .b = problem.b + columns.begin * problem.layout.depth,
         .bias = finish.bias ? finish.bias + columns.begin : kNoBias.data(),
@@ -92,6 +93,9 @@ void gemm(const Gemm& problem, Range panels) {
         .aStride = problem.aStride,
         .cStride = problem.cStride,
         .lastLanes = (columns.size() - 1) % kLanes + 1,
+        .nextPanel =
+            reinterpret_cast<const std::byte*>(problem.b + next.begin * problem.layout.depth),
+        .nextPanelRowBytes = next.size() * sizeof(float),
         .low = simd::splat(finish.low),
         .high = simd::splat(finish.high),
     };

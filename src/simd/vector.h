@@ -61,6 +61,11 @@ Vector<T> load(const T* from) {
   return vector;
 }
 
+/// Stands in for a prefetch, which wasm lacks. The address must be readable.
+inline void touch(const std::byte* address) {
+  [[maybe_unused]] const uint8_t byte = *reinterpret_cast<const volatile uint8_t*>(address);
+}
+
 template <class T>
 void store(T* to, Vector<T> vector) {
   std::memcpy(to, &vector, kVectorBytes);
