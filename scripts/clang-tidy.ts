@@ -11,9 +11,13 @@ const DATABASE_FOLDER = fromRoot('build/tidy');
 /** Kernels are compiled once for each binary, and clang-tidy would check them as often. */
 async function writeDatabaseWithEachSourceOnce(): Promise<void> {
   const json = await readFile(fromRoot('build/wasm/compile_commands.json'), 'utf8');
-  const commands = JSON.parse(json) as { file: string }[];
+  const commands = JSON.parse(json) as { file: string; command: string }[];
   const sources = (await listCppFiles()).map((source) => fromRoot(source));
   const chosen = sources.flatMap((source) => commands.find(({ file }) => file === source) ?? []);
+  // Only the compiler that wrote a precompiled header can read it.
+  for (const entry of chosen) {
+    entry.command = entry.command.replace(/-Xclang -include-pch -Xclang \S+/, '');
+  }
   await mkdir(DATABASE_FOLDER, { recursive: true });
   await writeFile(join(DATABASE_FOLDER, 'compile_commands.json'), JSON.stringify(chosen));
 }
