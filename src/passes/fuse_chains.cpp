@@ -27,9 +27,12 @@ void append(Chain& chain, Values& inputs, ChainStep step, Value* operand, const 
   // A scale and a shift by single numbers are one multiply-add.
   if (step.function == Function::Add && !chain.empty() &&
       chain.back().function == Function::Multiply) {
-    const auto scale = scalarBeside(inputs.back(), inputs[0]);
+    // The scale may not be what gave the running value its rank.
+    const size_t scaleRank = inputs.back()->info.rank();
+    const bool addsNoAxes = scaleRank == 0 || scaleRank < running->info.rank();
+    const auto scale = scalarBeside(inputs.back(), running);
     const auto shift = scalarBeside(operand, running);
-    if (scale && shift) {
+    if (scale && shift && addsNoAxes) {
       chain.back() = {Function::Affine, *scale, *shift};
       inputs.pop_back();
       return;
