@@ -19,12 +19,21 @@ val lengthOrNull(Dim dim) {
   return dim.isNumber() ? val(static_cast<double>(dim.number())) : val::null();
 }
 
-/// `read(offset, address, size)` copies part of the file into the heap.
-Handle loadModel(const val& read, double size, bool optimize) {
-  const ByteSource source{checkedSize(static_cast<uint64_t>(size)),
-                          [&](size_t offset, std::span<std::byte> target) {
-                            read(offset, handleOf(target.data()), target.size());
-                          }};
+/// `file` has a `size`, and a `read(offset, address, size)` that copies part of it into the heap.
+ByteSource sourceOf(const val& file) {
+  return {checkedSize(static_cast<uint64_t>(file["size"].as<double>())),
+          [read = file["read"]](size_t offset, std::span<std::byte> target) {
+            read(offset, handleOf(target.data()), target.size());
+          }};
+}
+
+/// `openBeside(location)` gives a file that the model names, or undefined.
+Handle loadModel(const val& file, const val& openBeside, bool optimize) {
+  ByteSource source = sourceOf(file);
+  source.openBeside = [&](const std::string& location) {
+    const val other = openBeside(location);
+    return other.isUndefined() ? std::nullopt : std::optional(sourceOf(other));
+  };
   return handleOf(new Session(loadModule(source, optimize)));
 }
 

@@ -2,6 +2,11 @@ import type { Handle, Results } from './core.ts';
 import type { StepProfile } from './model.ts';
 import type { ValueInfo } from './signature.ts';
 
+export interface CoreFile {
+  size: number;
+  read: (offset: number, address: number, size: number) => void;
+}
+
 export interface CorePort extends ValueInfo {
   annotated?: Handle;
 }
@@ -15,8 +20,8 @@ export interface CoreSignature {
 /** What `bindings/models.cpp` exposes. Each function is documented there. */
 export interface ModelCore {
   loadModel(
-    read: (offset: number, address: number, size: number) => void,
-    size: number,
+    file: CoreFile,
+    openBeside: (location: string) => CoreFile | undefined,
     optimize: boolean,
   ): Handle;
   releaseModel(model: Handle): void;

@@ -1,3 +1,4 @@
+export type { ExternalData } from './external.ts';
 export { init, type InitOptions, type RuntimeInfo, runtimeInfo, type Simd } from './instance.ts';
 export { loadModel, type LoadOptions, Model, type RunOptions, type StepProfile } from './model.ts';
 export type { Feed, Feeds, Result, Signature, ValueInfo } from './signature.ts';

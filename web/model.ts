@@ -1,7 +1,10 @@
 import { checked, core, passArguments } from './boundary.ts';
 import type { Handle } from './core.ts';
+import { DISPOSE } from './dispose.ts';
 import { invalidArgument, LanewiseError, show } from './errors.ts';
+import { type ExternalData, readExternal } from './external.ts';
 import { init } from './instance.ts';
+import type { CoreFile } from './model-core.ts';
 import { checkShape } from './shape.ts';
 import {
   byInput,
@@ -33,6 +36,8 @@ export interface LoadOptions {
   signal?: AbortSignal;
   /** False turns off the passes that fold and fuse nodes, to check a result against. */
   optimize?: boolean;
+  /** Files of weights, by the names that the model gives them. Others are sought beside it. */
+  externalData?: ExternalData;
 }
 
 export interface RunOptions {
@@ -132,7 +137,7 @@ export class Model {
     }));
   }
 
-  [Symbol.dispose](): void {
+  [DISPOSE](): void {
     void this.dispose();
   }
 
@@ -191,14 +196,37 @@ export class Model {
   }
 }
 
+function asFile(bytes: Uint8Array): CoreFile {
+  return {
+    size: bytes.length,
+    read(offset, address, size) {
+      core().HEAPU8.set(bytes.subarray(offset, offset + size), address);
+    },
+  };
+}
+
 /** Loads an ONNX or TFLite model. The format is told from the bytes. */
 export async function loadModel(source: ModelSource, options: LoadOptions = {}): Promise<Model> {
-  const { signal, optimize = true } = options;
+  const { signal, optimize = true, externalData = {} } = options;
   signal?.throwIfAborted();
   const [bytes] = await Promise.all([readBytes(source, signal), init()]);
-  signal?.throwIfAborted();
-  const read = (offset: number, address: number, size: number): void => {
-    core().HEAPU8.set(bytes.subarray(offset, offset + size), address);
+  const files = new Map<string, CoreFile | undefined>();
+  const load = (): Model => {
+    signal?.throwIfAborted();
+    const openBeside = (location: string): CoreFile | undefined => {
+      if (!files.has(location)) files.set(location, undefined);
+      return files.get(location);
+    };
+    return new Model(checked(core().loadModel(asFile(bytes), openBeside, optimize)));
   };
-  return new Model(checked(core().loadModel(read, bytes.length, optimize)));
+  try {
+    return load();
+  } catch (error) {
+    if (files.size === 0) throw error;
+  }
+  // The core cannot wait for a file, so it has named all that it needs, and given up early.
+  for (const location of files.keys()) {
+    files.set(location, asFile(await readExternal(location, source, externalData, signal)));
+  }
+  return load();
 }

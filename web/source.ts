@@ -3,10 +3,14 @@ import { invalidArgument, LanewiseError, show, tagOf } from './errors.ts';
 /** A URL, a file path in Node, or the bytes in any of the platform's forms. */
 export type ModelSource = string | URL | ArrayBufferLike | ArrayBufferView | Blob | Response;
 
-/** The file system, on hosts that have one. Asking for it this way leaves bundlers no import. */
-function fileSystem(): typeof import('node:fs/promises') | undefined {
-  const host = globalThis as { process?: Partial<NodeJS.Process> };
-  return host.process?.getBuiltinModule?.('node:fs/promises');
+/**
+ * @internal The process, if `location` is a file on a host that has them. Asking it for modules
+ * leaves bundlers no import.
+ */
+export function fileHost(location: string): NodeJS.Process | undefined {
+  const { process } = globalThis as { process?: Partial<NodeJS.Process> };
+  const isFile = process?.getBuiltinModule && !/^(https?|data|blob):/i.test(location);
+  return isFile ? (process as NodeJS.Process) : undefined;
 }
 
 async function readResponse(response: Response): Promise<Uint8Array> {
@@ -15,12 +19,13 @@ async function readResponse(response: Response): Promise<Uint8Array> {
 }
 
 async function readLocation(location: string, signal?: AbortSignal): Promise<Uint8Array> {
-  const files = /^(https?|data|blob):/i.test(location) ? undefined : fileSystem();
+  const files = fileHost(location)?.getBuiltinModule('node:fs/promises');
   if (!files) return readResponse(await fetch(location, { signal }));
   return files.readFile(location.startsWith('file:') ? new URL(location) : location, { signal });
 }
 
-async function explained(
+/** @internal Turns a failure to read into `LOAD_FAILED`. */
+export async function explained(
   what: string,
   bytes: Promise<Uint8Array>,
   signal?: AbortSignal,

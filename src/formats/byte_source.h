@@ -2,7 +2,9 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
+#include <string>
 
 #include "base/size.h"
 #include "tensor/tensor.h"
@@ -15,7 +17,12 @@ struct ByteSource {
   size_t size = 0;
   /// The range is within `size`.
   std::function<void(size_t offset, std::span<std::byte> target)> read;
+  /// Another file that the model names for its weights. Nothing if the host does not have it.
+  std::function<std::optional<ByteSource>(const std::string& location)> openBeside;
 };
+
+/// How many bytes of a file such a tensor takes. Types narrower than a byte are packed.
+size_t storedBytes(DType dtype, const Shape& shape);
 
 /// The tensor that `bytes` of the file hold, in little-endian order.
 Tensor readTensor(const ByteSource& source, Range bytes, DType dtype, const Shape& shape);

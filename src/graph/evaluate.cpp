@@ -69,6 +69,7 @@ Plan makePlan(const Operator& op, Inputs inputs, Outputs outputs) {
 }
 
 bool canEvaluate(const Operator& op, Inputs inputs, Outputs outputs) {
+  if (op.traits().isRandom) return false;
   return (op.traits().readsOnlyShapes ||
           allPresent(inputs, [](const TensorInfo& input) { return input.data != nullptr; })) &&
          canPlan(op, inputs, outputs);

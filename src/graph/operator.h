@@ -17,6 +17,8 @@ struct OperatorTraits {
   bool isView = false;
   /// The output depends on the shapes of the inputs alone.
   bool readsOnlyShapes = false;
+  /// Each run gives other outputs, so they are never computed ahead, or shared between nodes.
+  bool isRandom = false;
   /// It is a `DynamicOperator`.
   bool isDynamic = false;
 };

@@ -2,6 +2,7 @@
 
 #include "graph/dynamic.h"
 #include "ops/checks.h"
+#include "ops/sequence.h"
 
 namespace lanewise::ops {
 namespace {
@@ -168,6 +169,12 @@ Values addLoop(Graph& graph, const LoopInputs& inputs, const LoopBuilder& buildB
   Values arguments{maxTrips, orTrue(inputs.condition)};
   arguments.append_range(inputs.carried);
   return addControlFlow(graph, std::move(op), std::move(arguments));
+}
+
+Value* stackCollected(Graph& graph, Value* sequence, int64_t axis) {
+  Shape itemShape;
+  for (const Dim dim : sequence->info.dims) itemShape.push_back(dim.isNumber() ? toSize(dim) : 0);
+  return graph.add(joinSequence({axis, true, itemShape}), {sequence});
 }
 
 }  // namespace lanewise::ops

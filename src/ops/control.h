@@ -39,4 +39,7 @@ using LoopBuilder =
 /// The last carried values, and then a sequence for each collected one.
 Values addLoop(Graph& graph, const LoopInputs& inputs, const LoopBuilder& buildBody);
 
+/// One tensor of all that a loop has collected, even if it never ran.
+Value* stackCollected(Graph& graph, Value* sequence, int64_t axis = 0);
+
 }  // namespace lanewise::ops

@@ -2,9 +2,9 @@ import { gzipSync } from 'node:zlib';
 
 import { LanewiseError, loadModel } from 'lanewise';
 
-import { bool, counting, f32, i64, sequence } from '../support/arrays.js';
+import { counting, f32, i64, sequence } from '../support/arrays.js';
 import { EXAMPLE, expectExampleLoads } from '../support/example.js';
-import { buildGraph, node, op, opWithOutputs } from '../support/graph.js';
+import { buildGraph, node, op } from '../support/graph.js';
 import { expectFailure, runLanewise } from '../support/lanewise.js';
 import { encodeOnnx, onnxModel } from '../support/onnx-model.js';
 import { seededRandom } from '../support/random.js';
@@ -119,9 +119,9 @@ describe('what is not implemented is refused by name', () => {
     const chain = [
       'com.example.Blur',
       'Relu',
-      'Det',
+      'ImageDecoder',
       'com.example.Sharpen',
-      'Det',
+      'ImageDecoder',
       'com.example.Relu',
     ];
     const bytes = onnxModel({ x }, { y: chain.reduce((value, type) => op(type, [value]), 'x') });
@@ -132,26 +132,9 @@ describe('what is not implemented is refused by name', () => {
       'Sharpen',
       'Relu',
       'com.example',
-      /^(?!.*Det.*Det).*Det/s,
+      /^(?!.*ImageDecoder.*ImageDecoder).*ImageDecoder/s,
     );
   });
-
-  test("MaxPool's indices", async () => {
-    const [y, where] = opWithOutputs(2, 'MaxPool', ['x'], { kernel_shape: [2] });
-    await expectRefused(
-      onnxModel({ x: counting([1, 1, 4]) }, { y, where }),
-      'UNSUPPORTED',
-      'MaxPool',
-      /indices/i,
-    );
-  });
-
-  test.each([
-    op('Dropout', ['x', f32(0.5), bool(1)]),
-    op('BatchNormalization', ['x', ...sequence(4, () => counting([4]))], { training_mode: 1 }),
-  ])('training mode of $producer.type', (y) =>
-    expectRefused(onnxModel({ x }, { y }), 'UNSUPPORTED', /training/i),
-  );
 });
 
 describe.each([

@@ -3,8 +3,9 @@
 import { array, counting, f32, i64, NUMERIC } from '../support/arrays.js';
 import { EXACT, expectClose } from '../support/close.js';
 import { node, op } from '../support/graph.js';
-import { runLanewise, withModel } from '../support/lanewise.js';
-import { encodeOnnx, onnxModel } from '../support/onnx-model.js';
+import { expectFailure, runLanewise, withModel } from '../support/lanewise.js';
+import { decodeOnnx, encodeOnnx, onnxModel } from '../support/onnx-model.js';
+import { nestedModel, rawAttribute } from '../support/onnx-nested.js';
 import { seededRandom } from '../support/random.js';
 
 const { typed } = seededRandom(11);
@@ -154,4 +155,48 @@ test('fields from a later version of the format are skipped', async () => {
     { x },
     negatedReluResult,
   );
+});
+
+test('an output that is listed twice is one result', async () => {
+  const bytes = encodeOnnx({ ...negatedRelu, outputs: ['y', 'y'] });
+  await expectRun(bytes, { x }, negatedReluResult);
+});
+
+describe('a sparse tensor', () => {
+  const proto = (value) => decodeOnnx(onnxModel({}, { w: value })).graph.initializer[0];
+  const sparse = (indices) => ({
+    values: proto(f32([5, 7])),
+    indices: proto(indices),
+    dims: [2n, 3n],
+  });
+  const asInitializer = (indices) =>
+    nestedModel(
+      {},
+      { y: op('Identity', ['w']) },
+      { edit: (graph) => graph.sparseInitializer.push(sparse(indices)) },
+    );
+  const dense = { y: f32([0, 5, 0, 0, 0, 7], [2, 3]) };
+
+  test.each([i64([1, 5]), i64([0, 1, 1, 2], [2, 2])])('with indices of $shape', async (indices) => {
+    await expectRun(asInitializer(indices), {}, dense);
+    const sparse_value = rawAttribute('SPARSE_TENSOR', { sparseTensor: sparse(indices) });
+    await expectRun(nestedModel({}, { y: op('Constant', [], { sparse_value }) }), {}, dense);
+  });
+
+  test.each([i64([1, 6]), i64([-1, 2]), i64([0, 3, 1, 2], [2, 2]), i64([1])])(
+    'is refused with indices $data',
+    (indices) => expectFailure(() => inputsOf(asInitializer(indices)), 'INVALID_MODEL', '"w"'),
+  );
+});
+
+test.each([
+  ['int4', [0x8f, 0x07], [-1, -8, 7]],
+  ['uint2', [0b11_00_10], [2, 0, 3]],
+  ['float4e2m1', [0xf1, 0x02], [0.5, -6, 1]],
+  ['float8e4m3fn', [0x38, 0xc0, 0x7e], [1, -2, 448]],
+])('an initialiser of %s is unpacked', async (dtype, packed, values) => {
+  for (const typedField of [false, true]) {
+    const stored = { dtype, shape: [3], data: Uint8Array.from(packed), typedField };
+    await expectRun(onnxModel({}, { y: op('Cast', [stored], { to: 1 }) }), {}, { y: f32(values) });
+  }
 });

@@ -55,6 +55,14 @@ bool Message::next() {
   return true;
 }
 
+std::optional<Message> Message::find(uint64_t wanted) const {
+  std::optional<Message> found;
+  for (Message field = *this; field.next();) {
+    if (field.key() == wanted) found = field;
+  }
+  return found;
+}
+
 void Message::appendIntegers(std::vector<int64_t>& list) const {
   if (static_cast<Wire>(key_ & 7U) == Wire::Varint) return list.push_back(integer());
   for (std::string_view bytes = file_->view(payload_); !bytes.empty();) {

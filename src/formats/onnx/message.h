@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,9 @@ class Message {
 
   /// Steps to the next field, if there is one.
   bool next();
+
+  /// The last of the remaining fields that has this key, with the message stopped at it.
+  std::optional<Message> find(uint64_t wanted) const;
 
   uint64_t key() const { return key_; }
   const ByteSource& source() const { return file_->source; }

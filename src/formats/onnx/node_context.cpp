@@ -1,6 +1,7 @@
 #include "formats/onnx/node_context.h"
 
 #include "base/error.h"
+#include "formats/onnx/scope.h"
 
 namespace lanewise::onnx {
 namespace {
@@ -22,21 +23,20 @@ Axes channelsLastOrder(size_t rank) {
   return order;
 }
 
-Values findInputs(const Graph& graph, const NodeProto& proto) {
-  Values inputs;
-  for (const std::string& name : proto.inputs) {
-    const Value* value = inputs.emplace_back(name.empty() ? nullptr : graph.find(name));
-    if (!value && !name.empty()) fail(ErrorCode::InvalidModel, "nothing defines \"", name, "\"");
-  }
-  return inputs;
-}
-
 }  // namespace
 
-NodeContext::NodeContext(Graph& graph, const NodeProto& proto, int64_t opset)
-    : SourceNode(graph, findInputs(graph, proto), proto.outputs.size()),
+NodeContext::NodeContext(Graph& graph, Values inputs, const NodeProto& proto, int64_t opset,
+                         const Scope& scope)
+    : SourceNode(graph, std::move(inputs), proto.outputs.size()),
       opset(opset),
+      scope(scope),
       proto_(proto) {}
+
+Values NodeContext::inputsFrom(size_t first) const {
+  Values rest;
+  for (size_t index = first; index < proto_.inputs.size(); ++index) rest.push_back(input(index));
+  return rest;
+}
 
 const Attribute* NodeContext::find(std::string_view name) const {
   const auto found = std::ranges::find(proto_.attributes, name, &Attribute::name);
@@ -65,6 +65,15 @@ size_t NodeContext::choiceIndex(std::string_view name,
     fail(ErrorCode::Unsupported, name, " \"", chosen, "\" is not one of ", choices);
   }
   return chosen.empty() ? 0 : found - choices.begin();
+}
+
+Values NodeContext::inlineGraph(std::string_view name, Graph& target,
+                                const Values& arguments) const {
+  const Attribute* attribute = find(name);
+  if (!attribute || !attribute->graph) fail(ErrorCode::InvalidModel, "\"", name, "\" is missing");
+  Values results = scope.lowerSubgraph(target, *attribute->graph, arguments);
+  target.nameNodes(proto_.name);
+  return results;
 }
 
 Value* NodeContext::listOrInput(std::string_view name, size_t inputIndex) const {

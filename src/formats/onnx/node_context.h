@@ -9,11 +9,17 @@
 
 namespace lanewise::onnx {
 
+class Scope;
+
 /// One ONNX node, as its lowering sees it. An attribute that has no fallback and is missing, or
 /// that is of the wrong type, is an error.
 class NodeContext : public SourceNode {
  public:
-  NodeContext(Graph& graph, const NodeProto& proto, int64_t opset);
+  NodeContext(Graph& graph, Values inputs, const NodeProto& proto, int64_t opset,
+              const Scope& scope);
+
+  /// There may be none, but none may be left out.
+  Values inputsFrom(size_t first) const;
 
   bool wantsOutput(size_t index) const {
     return index < outputCount && !proto_.outputs[index].empty();
@@ -34,6 +40,9 @@ class NodeContext : public SourceNode {
     return static_cast<Enum>(choiceIndex(name, choices));
   }
 
+  /// Adds the nodes of the graph in an attribute to `target`, and returns its outputs.
+  Values inlineGraph(std::string_view name, Graph& target, const Values& arguments) const;
+
   /// A list that was an attribute in older operator sets and is an input in newer. Null if absent.
   Value* listOrInput(std::string_view name, size_t inputIndex) const;
   /// Turns that null into an error.
@@ -46,7 +55,9 @@ class NodeContext : public SourceNode {
   /// Lines a list with one value for each channel up with an image of that rank.
   Value* alongChannels(Value* list, size_t rank) const;
 
+  /// The version of the node's own domain.
   const int64_t opset;
+  const Scope& scope;
 
  private:
   const NodeProto& proto_;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "formats/onnx/message.h"
@@ -14,7 +15,17 @@ struct NamedTensor {
   Tensor tensor;
 };
 
-NamedTensor parseTensor(Message message);
+/// A `TensorProto` or a `SparseTensorProto`, not read yet.
+struct TensorMessage {
+  Message message;
+  bool isSparse = false;
+};
+
+/// A sparse tensor comes back dense.
+NamedTensor parseTensor(const TensorMessage& tensor);
+
+/// Adds the locations of the tensor's data, if that is outside the model's file.
+void listExternalFiles(const TensorMessage& tensor, std::set<std::string>& locations);
 
 Tensor stringTensor(const Shape& shape, std::span<const std::string> strings);
 
