@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 
+import { runEagerSuite } from '../../bench/eager/suite.ts';
 import { runModelSuite } from '../../bench/models/suite.ts';
 import { ensureChromium } from '../browser/chromium.ts';
 import { build } from '../build.ts';
@@ -14,7 +15,10 @@ const OPTIONS = {
 } as const;
 
 function usageError(problem: string): ScriptError {
-  const usage = 'Usage: npm run bench -- [MODEL...] [--profile] [--simd relaxed|fixed] [--json]';
+  const usage = [
+    'Usage: npm run bench -- [MODEL...] [--profile] [--simd relaxed|fixed] [--json]',
+    '       npm run bench -- eager [PART OF A NAME...] [--simd relaxed|fixed] [--json]',
+  ].join('\n');
   return new ScriptError(`${problem}\n${usage}\nModels: ${Object.keys(CATALOGUE).join(', ')}`);
 }
 
@@ -31,6 +35,11 @@ export default async function bench(args: string[]): Promise<void> {
   const { simd } = values;
   if (simd !== undefined && simd !== 'relaxed' && simd !== 'fixed') {
     throw usageError(`There is no binary called "${simd}".`);
+  }
+  if (positionals[0] === 'eager') {
+    await finishAll([build(), ensureChromium()]);
+    console.log(await runEagerSuite(positionals.slice(1), { ...values, simd }));
+    return;
   }
   const chosen = positionals.map((name) => {
     if (!isModelName(name)) throw usageError(`There is no model called "${name}".`);
