@@ -110,9 +110,9 @@ export function tensor<Source extends TensorData>(
   options?: TensorOptions<never>,
 ): Tensor<DTypeOf<Source>>;
 export function tensor(source: TensorData, options?: TensorOptions): Tensor;
-export function tensor(source: TensorData, options: TensorOptions = {}): Tensor {
+export function tensor(source: TensorData, options?: TensorOptions): Tensor {
   try {
-    return createTensor(source, options);
+    return createTensor(source, { ...options });
   } catch (error) {
     throw renamed(error, 'tensor');
   }

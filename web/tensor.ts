@@ -113,7 +113,8 @@ export class Tensor<D extends DType = DType> implements Annotations {
    * Compares dtype, shape and the other attributes, and then the elements. By value, +0 equals -0
    * and NaN differs from itself; `bitwise` reverses both.
    */
-  equals(other: Tensor, { bitwise = false }: { bitwise?: boolean } = {}): boolean {
+  equals(other: Tensor, options?: { bitwise?: boolean }): boolean {
+    const bitwise = options?.bitwise ?? false;
     return Elements.lend([this.#elements, Tensor.elementsOf(other)], ([a = 0, b = 0]) =>
       checked(core().equalTensors(a, b, bitwise)),
     );

@@ -1,5 +1,6 @@
 #include "kernels/pointwise.h"
 
+#include <algorithm>
 #include <complex>
 
 #include "kernels/function_math.h"
@@ -22,6 +23,12 @@ struct Row {
 
 using RowKernel = void (*)(const ChainStep&, const Row&);
 
+/// The common functions that cost less than the loop around them, which is therefore unrolled.
+constexpr bool isCheap(Function function) {
+  using enum Function;
+  return std::ranges::contains(std::array{Add, Subtract, Multiply, Relu, Clamp, Affine}, function);
+}
+
 template <Function F, class T>
 void vectorRow(const ChainStep& step, const Row& row) {
   const auto* a = static_cast<const T*>(row.a);
@@ -31,21 +38,34 @@ void vectorRow(const ChainStep& step, const Row& row) {
   const auto alpha = simd::splat(static_cast<T>(step.alpha));
   const auto beta = simd::splat(static_cast<T>(step.beta));
   auto* output = static_cast<T*>(row.output);
-  for (size_t left = row.count;; left -= kLanes<T>) {
+  const auto next = [&] [[gnu::always_inline]] {
     Vector<T> result;
     if constexpr (traitsOf(F).arity == 1) {
       result = applyUnary<F>(simd::load(a), alpha, beta);
     } else {
       result = applyBinary<F>(simd::load(a), simd::load(b));
     }
+    a += aStep;
+    b += bStep;
+    return result;
+  };
+  size_t left = row.count;
+  if constexpr (std::is_same_v<T, float> && isCheap(F)) {
+    constexpr size_t kVectors = 4;
+    for (; left > kVectors * kLanes<T>; left -= kVectors * kLanes<T>) {
+      std::array<Vector<T>, kVectors> results{};
+      simd::unroll<kVectors>([&]<size_t V> { results[V] = next(); });
+      simd::unroll<kVectors>([&]<size_t V> { simd::store(output + V * kLanes<T>, results[V]); });
+      output += kVectors * kLanes<T>;
+    }
+  }
+  for (;; left -= kLanes<T>, output += kLanes<T>) {
+    const Vector<T> result = next();
     if (left <= kLanes<T>) [[unlikely]] {
       simd::storeFirst(output, result, left);
       return;
     }
     simd::store(output, result);
-    output += kLanes<T>;
-    a += aStep;
-    b += bStep;
   }
 }
 

@@ -50,6 +50,27 @@ struct Reducer {
     }
   }
 
+  /// Four rows at a time share the work of folding lanes. At the end, the last row fills the gaps.
+  static void reduceShortRows(size_t length, const T* input, T* output, Range rows) {
+    const size_t whole = (length - 1) / 4 * 4;
+    const T* last = input + (rows.end - 1) * length;
+    for (size_t row = rows.begin; row < rows.end; row += 4) {
+      std::array<const T*, 4> starts{};
+      Block lines;
+      unroll<4>([&]<size_t V> {
+        starts[V] = std::min(input + (row + V) * length, last);
+        lines[V] = simd::keepFirst(simd::load(starts[V] + whole), length - whole, identity());
+      });
+      for (size_t at = 0; at < whole; at += 4) {
+        unroll<4>([&]<size_t V> { lines[V] = combine(lines[V], simd::load(starts[V] + at)); });
+      }
+      simd::transpose(lines[0], lines[1], lines[2], lines[3]);
+      simd::storeFirst(output + row,
+                       combine(combine(lines[0], lines[2]), combine(lines[1], lines[3])),
+                       rows.end - row);
+    }
+  }
+
   static void reduceRows(size_t length, const T* input, T* output, Range rows) {
     Block totals;
     for (size_t row = rows.begin; row < rows.end; ++row) {
@@ -86,6 +107,10 @@ struct Reducer {
   }
 
   static void run(AxisSplit shape, const T* input, T* output, Range units) {
+    if constexpr (std::is_same_v<T, float>) {
+      if (shape.inner == 1 && shape.length > 0 && shape.length < 2 * kWidth)
+        return reduceShortRows(shape.length, input, output, units);
+    }
     if (shape.inner == 1) return reduceRows(shape.length, input, output, units);
     forEachRow(units, shape.inner, [&](size_t outer, Range columns) {
       reduceColumns(shape, input + outer * shape.length * shape.inner, output + outer * shape.inner,

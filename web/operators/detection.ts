@@ -19,11 +19,16 @@ export interface SuppressionOptions {
 export function nonMaxSuppression(
   boxes: Tensor,
   scores: Tensor,
-  options: SuppressionOptions = {},
+  options?: SuppressionOptions,
 ): Tensor<'int64'> {
   return named('nonMaxSuppression', () => {
     const { size } = given(scores);
-    const { maxOutputs = size, iouThreshold = 0.5, scoreThreshold, centered = false } = options;
+    const {
+      maxOutputs = size,
+      iouThreshold = 0.5,
+      scoreThreshold,
+      centered = false,
+    } = { ...options };
     if (String(given(boxes).shape) !== `${size},4` || scores.shape.length !== 1) {
       const shapes = `${show(boxes.shape)} and ${show(scores.shape)}`;
       throw new LanewiseError(

@@ -11,6 +11,7 @@ import {
   type Promoted,
   promoted,
   scalar,
+  truth,
 } from './promotion.ts';
 
 type Unary = <D extends DType>(x: Tensor<D>) => Tensor<D>;
@@ -50,12 +51,6 @@ function binary<D extends DType>(
     const right = b instanceof Tensor ? b : scalar(b, dtype);
     return run(name, [left, right], [code(dtype), 0, 0]);
   });
-}
-
-function truth(operand: Operand): Tensor<'bool'> {
-  return operand instanceof Tensor && operand.dtype === 'bool'
-    ? (operand as Tensor<'bool'>)
-    : notEqual(operand, 0);
 }
 
 function logical(name: string, bitwise: string, a: Operand, b: Operand): Tensor<'bool'> {
@@ -104,8 +99,9 @@ export const hardSwish: FloatUnary = (x) => floatUnary('hardSwish', x);
 /** `approximate` takes the form with tanh. */
 export function gelu<D extends DType>(
   x: Tensor<D>,
-  { approximate = false } = {},
+  options?: { approximate?: boolean },
 ): Tensor<Floating<D>> {
+  const { approximate = false } = { ...options };
   return named('gelu', () => floatUnary(flag(approximate) ? 'geluTanh' : 'gelu', x));
 }
 

@@ -115,20 +115,20 @@ export function letterbox(image: Size, size: Size): Placement {
 /** Resizes bilinearly, normalises and lays out in one pass, as a batch of one. Alpha is dropped. */
 export function fromImage(
   source: Pixels | CanvasImageSource,
-  options: FromImageOptions = {},
+  options?: FromImageOptions,
 ): Tensor<'float32'> {
   return named('fromImage', () => {
     const pixels = pixelsOf(source);
     const own = checkSize([pixels.height, pixels.width]);
-    const size = checkSize(options.size ?? own);
-    const { top, left, height, width } = letterbox(options.letterbox ? own : size, size);
-    const { channelsFirst, bgr, gain, bias } = readFormat(options);
+    const size = checkSize(options?.size ?? own);
+    const { top, left, height, width } = letterbox(options?.letterbox ? own : size, size);
+    const { channelsFirst, bgr, gain, bias } = readFormat({ ...options });
     const bytes = temporary(createTensor(pixels.data, { dtype: 'uint8', shape: [...own, 4] }));
     const geometry = [...size, top, top + height, left, left + width];
     return run(
       'FromPixels',
       [bytes],
-      [...geometry, channelsFirst, bgr, ...gain, ...bias, ...perChannel(options.fill ?? 0)],
+      [...geometry, channelsFirst, bgr, ...gain, ...bias, ...perChannel(options?.fill ?? 0)],
     );
   });
 }
@@ -151,9 +151,9 @@ function channelsLast(x: Tensor, channelsFirst: number): Tensor {
  * Undoes `fromImage` for one opaque image. One channel, or a matrix, is grey. Where there is no
  * `ImageData`, as in Node, the result is a plain object with its three fields.
  */
-export function toImageData(x: Tensor, format: PixelFormat = {}): ImageData {
+export function toImageData(x: Tensor, format?: PixelFormat): ImageData {
   return named('toImageData', () => {
-    const { channelsFirst, bgr, gain, bias } = readFormat(format);
+    const { channelsFirst, bgr, gain, bias } = readFormat({ ...format });
     const image = cast(channelsLast(x, channelsFirst), 'float32');
     const [height = 0, width = 0] = image.shape;
     const vector = (values: number[]) => temporary(createTensor(values, {}));

@@ -65,9 +65,9 @@ function pool<D extends DType>(
   x: Tensor,
   averages: boolean,
   size: PerAxis,
-  options: WindowOptions,
+  options?: WindowOptions,
 ): Tensor<D> {
-  const window = windowOf(x, { ...options, strides: options.strides ?? size });
+  const window = windowOf(x, { ...options, strides: options?.strides ?? size });
   return run('Pool', [given(x)], [flag(averages), ...list(perAxis(size, x)), ...window]);
 }
 
@@ -88,8 +88,9 @@ export function logSoftmax<D extends DType>(x: Tensor<D>, axis = -1): Tensor<Flo
 export function normalize<D extends DType>(
   x: Tensor<D>,
   axis = -1,
-  { epsilon = 1e-12 } = {},
+  options?: { epsilon?: number },
 ): Tensor<Floating<D>> {
+  const { epsilon = 1e-12 } = { ...options };
   return named('normalize', () => {
     const floats = asFloats(x);
     // The squares would overflow the floats of fewer bits.
@@ -105,8 +106,9 @@ export function normalize<D extends DType>(
 export function layerNorm<D extends DType>(
   x: Tensor<D>,
   axis = -1,
-  { epsilon = 1e-5 } = {},
+  options?: { epsilon?: number },
 ): Tensor<Floating<D>> {
+  const { epsilon = 1e-5 } = { ...options };
   return named('layerNorm', () => run('LayerNorm', [asFloats(x)], [integer(axis), real(epsilon)]));
 }
 
@@ -114,15 +116,15 @@ export function layerNorm<D extends DType>(
 export function conv<D extends DType>(
   x: Tensor<D>,
   weights: Tensor,
-  options: ConvOptions = {},
+  options?: ConvOptions,
 ): Tensor<Floating<D>> {
   return named('conv', () => {
-    const { groups = 1, bias } = options;
+    const { groups = 1, bias } = { ...options };
     const dtype = floating(given(x).dtype);
     const inputs = [x, weights, ...(bias ? [bias] : [])].map((input) =>
       converted(given(input), dtype),
     );
-    return run('Conv', inputs, [...windowOf(x, options), integer(groups), bias ? 1 : 0]);
+    return run('Conv', inputs, [...windowOf(x, { ...options }), integer(groups), bias ? 1 : 0]);
   });
 }
 
@@ -130,7 +132,7 @@ export function conv<D extends DType>(
 export function maxPool<D extends DType>(
   x: Tensor<D>,
   size: PerAxis,
-  options: WindowOptions = {},
+  options?: WindowOptions,
 ): Tensor<D> {
   return named('maxPool', () => pool(x, false, size, options));
 }
@@ -139,7 +141,7 @@ export function maxPool<D extends DType>(
 export function averagePool<D extends DType>(
   x: Tensor<D>,
   size: PerAxis,
-  options: WindowOptions = {},
+  options?: WindowOptions,
 ): Tensor<Floating<D>> {
   return named('averagePool', () => pool(asFloats(x), true, size, options));
 }
@@ -148,11 +150,11 @@ export function averagePool<D extends DType>(
 export function resize<D extends DType>(
   x: Tensor<D>,
   sizes: readonly number[],
-  options: ResizeOptions = {},
+  options?: ResizeOptions,
 ): Tensor<D> {
   return named('resize', () => {
-    const { method = 'linear', alignCorners = false, antialias = false } = options;
-    const axes = options.axes ?? integers(sizes).map((_, index) => index - sizes.length - 1);
+    const { method = 'linear', alignCorners = false, antialias = false } = { ...options };
+    const axes = options?.axes ?? integers(sizes).map((_, index) => index - sizes.length - 1);
     const sampling = [choice(method, INTERPOLATIONS), flag(alignCorners), flag(antialias)];
     return run('Resize', [given(x), null, null, integers(sizes)], [...sampling, ...list(axes)]);
   });

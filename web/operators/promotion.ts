@@ -110,3 +110,14 @@ export function promoted(operands: readonly Operand[]): (Tensor | Literal)[] {
   const dtype = commonType(operands);
   return operands.map((operand) => converted(operand, dtype));
 }
+
+/** Whether each number is other than zero. */
+export function truth(operand: Operand): Tensor<'bool'> {
+  const dtype = commonType([operand]);
+  if (dtype === 'string')
+    throw new LanewiseError('TYPE_MISMATCH', 'a string is neither true nor false');
+  const source = converted(operand, dtype);
+  return source instanceof Tensor && dtype === 'bool'
+    ? (source as Tensor<'bool'>)
+    : run('Cast', [source], [code('bool')]);
+}

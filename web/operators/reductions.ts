@@ -10,16 +10,15 @@ import {
   cast,
   equal,
   isInf,
+  isNaN,
   lessEqual,
   logicalAnd,
   logicalNot,
   logicalOr,
   mul,
-  notEqual,
   sub,
-  isNaN as isNotNumber,
 } from './elementwise.ts';
-import { converted, type Floating, floating } from './promotion.ts';
+import { converted, type Floating, floating, truth } from './promotion.ts';
 import { reshape, takeAlongAxis } from './shaping.ts';
 
 export interface ReduceOptions {
@@ -65,8 +64,9 @@ function reduce<D extends DType>(
   name: keyof typeof REDUCTIONS,
   x: Tensor,
   axis: Axes | undefined,
-  { keepDims = false }: ReduceOptions = {},
+  options?: ReduceOptions,
 ): Tensor<D> {
+  const { keepDims = false } = { ...options };
   const { operator, resultOf } = REDUCTIONS[name];
   return named(name, () =>
     run(
@@ -81,8 +81,9 @@ function locate(
   name: 'argmax' | 'argmin',
   x: Tensor,
   axis: number | undefined,
-  { keepDims = false }: ReduceOptions = {},
+  options?: ReduceOptions,
 ): Tensor<'int64'> {
+  const { keepDims = false } = { ...options };
   return named(name, () => {
     if (axis !== undefined) {
       return run(
@@ -107,9 +108,9 @@ export const mean: Averaging = (x, axis, options) => reduce('mean', x, axis, opt
 export const max: Selecting = (x, axis, options) => reduce('max', x, axis, options);
 export const min: Selecting = (x, axis, options) => reduce('min', x, axis, options);
 export const any: Testing = (x, axis, options) =>
-  named('any', () => max(notEqual(given(x), 0), axis, options));
+  named('any', () => max(truth(given(x)), axis, options));
 export const all: Testing = (x, axis, options) =>
-  named('all', () => min(notEqual(given(x), 0), axis, options));
+  named('all', () => min(truth(given(x)), axis, options));
 /** The first of equal elements, or the first NaN. Without an axis, the index is row-major. */
 export const argmax: Locating = (x, axis, options) => locate('argmax', x, axis, options);
 export const argmin: Locating = (x, axis, options) => locate('argmin', x, axis, options);
@@ -118,8 +119,9 @@ export const argmin: Locating = (x, axis, options) => locate('argmin', x, axis, 
 export function cumsum<D extends DType>(
   x: Tensor<D>,
   axis?: number,
-  { exclusive = false, reverse = false } = {},
+  options?: { exclusive?: boolean; reverse?: boolean },
 ): Tensor<Total<D>> {
+  const { exclusive = false, reverse = false } = { ...options };
   return named('cumsum', () => {
     const terms = converted(
       axis === undefined ? reshape(x, [given(x).size]) : given(x),
@@ -134,8 +136,9 @@ export function topk<D extends DType>(
   x: Tensor<D>,
   k: number,
   axis = -1,
-  { largest = true } = {},
+  options?: { largest?: boolean },
 ): { values: Tensor<D>; indices: Tensor<'int64'> } {
+  const { largest = true } = { ...options };
   return named('topk', () => {
     const indices = run<'int64'>('TopK', [given(x), [integer(k)]], [integer(axis), flag(largest)]);
     return { values: takeAlongAxis(x, indices, axis), indices };
@@ -143,7 +146,8 @@ export function topk<D extends DType>(
 }
 
 /** The sort is stable, and a NaN is larger than every number. */
-export function argsort(x: Tensor, axis = -1, { descending = false } = {}): Tensor<'int64'> {
+export function argsort(x: Tensor, axis = -1, options?: { descending?: boolean }): Tensor<'int64'> {
+  const { descending = false } = { ...options };
   return named('argsort', () => run('TopK', [given(x)], [integer(axis), flag(descending)]));
 }
 
@@ -162,8 +166,9 @@ export function sort<D extends DType>(
 export function allClose(
   a: Tensor,
   b: Tensor,
-  { rtol = 1e-5, atol = 1e-8, equalNaN = false } = {},
+  options?: { rtol?: number; atol?: number; equalNaN?: boolean },
 ): boolean {
+  const { rtol = 1e-5, atol = 1e-8, equalNaN = false } = { ...options };
   return named('allClose', () => {
     if (String(given(a).shape) !== String(given(b).shape)) {
       throw new LanewiseError(
@@ -178,7 +183,7 @@ export function allClose(
     const distance = abs(sub(left, right));
     const near = lessEqual(distance, add(mul(abs(right), real(rtol)), real(atol)));
     const close = logicalOr(logicalAnd(near, logicalNot(isInf(distance))), equal(left, right));
-    const bothNaN = logicalAnd(isNotNumber(abs(left)), isNotNumber(abs(right)));
+    const bothNaN = logicalAnd(isNaN(abs(left)), isNaN(abs(right)));
     return all(flag(equalNaN) ? logicalOr(close, bothNaN) : close).toArray() === true;
   });
 }

@@ -172,8 +172,9 @@ export interface PadOptions {
 export function pad<D extends DType>(
   x: Tensor<D>,
   widths: readonly (readonly [before: number, after: number])[],
-  { mode = 'constant', value }: PadOptions = {},
+  options?: PadOptions,
 ): Tensor<D> {
+  const { mode = 'constant', value } = { ...options };
   return named('pad', () => {
     if (
       !Array.isArray(widths) ||
