@@ -49,7 +49,8 @@ export class Elements {
   static lend<Result>(list: readonly Elements[], use: (handles: Handle[]) => Result): Result {
     const copies: Handle[] = [];
     try {
-      const handles = list.map((elements) => elements.#handle(copies));
+      const handles: Handle[] = [];
+      for (const elements of list) handles.push(elements.#handle(copies));
       Elements.#trim(list);
       return use(handles);
     } finally {

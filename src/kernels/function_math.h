@@ -12,7 +12,7 @@ namespace lanewise::kernels {
 
 template <class V>
 V truth(auto mask) {
-  return mask ? simd::splat<simd::LaneOf<V>>(1) : V{};
+  return mask ? simd::constant<simd::LaneOf<V>{1}>() : V{};
 }
 
 /// The C library's version, for the functions that are too rare for a vector one.
@@ -44,10 +44,10 @@ constexpr auto libraryFunction(Function function) -> double (*)(double) {
 template <Function F, class V>
 V applyToFloats(V x, V alpha, V beta) {
   using enum Function;
-  using simd::clamp, simd::multiplyAdd, simd::splat;
+  using simd::clamp, simd::constant, simd::multiplyAdd;
   using T = simd::LaneOf<V>;
   constexpr T kHalf = 0.5;
-  const V one = splat<T>(1);
+  const V one = constant<T{1}>();
   if constexpr (F == Floor) return __builtin_elementwise_floor(x);
   if constexpr (F == Ceil) return __builtin_elementwise_ceil(x);
   if constexpr (F == Round) return __builtin_elementwise_nearbyint(x);
@@ -62,16 +62,16 @@ V applyToFloats(V x, V alpha, V beta) {
   if constexpr (F == Sigmoid) return simd::sigmoid(x);
   if constexpr (F == Silu) return x * simd::sigmoid(x);
   if constexpr (F == HardSwish) {
-    return x * clamp(multiplyAdd(x, splat(T{1} / 6), splat(kHalf)), V{}, one);
+    return x * clamp(multiplyAdd(x, constant<T{1} / 6>(), constant<kHalf>()), V{}, one);
   }
   if constexpr (F == Gelu) {
-    return x * multiplyAdd(simd::erf(x * (kHalf * std::numbers::sqrt2_v<T>)), splat(kHalf),
-                           splat(kHalf));
+    return x * multiplyAdd(simd::erf(x * constant<kHalf * std::numbers::sqrt2_v<T>>()),
+                           constant<kHalf>(), constant<kHalf>());
   }
   if constexpr (F == GeluTanh) {
     constexpr T kScale = std::numbers::sqrt2_v<T> * std::numbers::inv_sqrtpi_v<T>;
-    const V inner = x * multiplyAdd(x * x, splat(kScale * T(0.044715)), splat(kScale));
-    return x * multiplyAdd(simd::tanh(inner), splat(kHalf), splat(kHalf));
+    const V inner = x * multiplyAdd(x * x, constant<kScale * T(0.044715)>(), constant<kScale>());
+    return x * multiplyAdd(simd::tanh(inner), constant<kHalf>(), constant<kHalf>());
   }
   if constexpr (F == LeakyRelu) return x < 0 ? alpha * x : x;
   if constexpr (F == Elu) return x < 0 ? alpha * (simd::expOfNegative(x) - 1) : x;

@@ -23,10 +23,13 @@ struct Row {
 
 using RowKernel = void (*)(const ChainStep&, const Row&);
 
-/// The common functions that cost less than the loop around them, which is therefore unrolled.
-constexpr bool isCheap(Function function) {
-  using enum Function;
-  return std::ranges::contains(std::array{Add, Subtract, Multiply, Relu, Clamp, Affine}, function);
+template <Function F, class V>
+[[gnu::always_inline]] inline V apply(V a, V b, V alpha, V beta) {
+  if constexpr (traitsOf(F).arity == 1) {
+    return applyUnary<F>(a, alpha, beta);
+  } else {
+    return applyBinary<F>(a, b);
+  }
 }
 
 template <Function F, class T>
@@ -38,35 +41,57 @@ void vectorRow(const ChainStep& step, const Row& row) {
   const auto alpha = simd::splat(static_cast<T>(step.alpha));
   const auto beta = simd::splat(static_cast<T>(step.beta));
   auto* output = static_cast<T*>(row.output);
-  const auto next = [&] [[gnu::always_inline]] {
-    Vector<T> result;
-    if constexpr (traitsOf(F).arity == 1) {
-      result = applyUnary<F>(simd::load(a), alpha, beta);
-    } else {
-      result = applyBinary<F>(simd::load(a), simd::load(b));
-    }
-    a += aStep;
-    b += bStep;
-    return result;
-  };
-  size_t left = row.count;
-  if constexpr (std::is_same_v<T, float> && isCheap(F)) {
-    constexpr size_t kVectors = 4;
-    for (; left > kVectors * kLanes<T>; left -= kVectors * kLanes<T>) {
-      std::array<Vector<T>, kVectors> results{};
-      simd::unroll<kVectors>([&]<size_t V> { results[V] = next(); });
-      simd::unroll<kVectors>([&]<size_t V> { simd::store(output + V * kLanes<T>, results[V]); });
-      output += kVectors * kLanes<T>;
-    }
-  }
-  for (;; left -= kLanes<T>, output += kLanes<T>) {
-    const Vector<T> result = next();
+  for (size_t left = row.count;; left -= kLanes<T>) {
+    const Vector<T> result = apply<F>(simd::load(a), simd::load(b), alpha, beta);
     if (left <= kLanes<T>) [[unlikely]] {
       simd::storeFirst(output, result, left);
       return;
     }
     simd::store(output, result);
+    output += kLanes<T>;
+    a += aStep;
+    b += bStep;
   }
+}
+
+/// The common functions that cost less than the loop around them.
+constexpr bool isCheap(Function function) {
+  using enum Function;
+  return std::ranges::contains(std::array{Add, Subtract, Multiply, Relu, Clamp, Affine}, function);
+}
+
+/// Unrolled, with fixed steps and a repeated operand in a register.
+template <Function F, bool BRepeats>
+void cheapBlocks(const ChainStep& step, Row& row) {
+  constexpr size_t kVectors = 8;
+  constexpr size_t kBlock = kVectors * kLanes<float>;
+  const auto* a = static_cast<const float*>(row.a);
+  const auto* b = static_cast<const float*>(row.b);
+  auto* output = static_cast<float*>(row.output);
+  const auto repeated = simd::load(b);
+  const auto alpha = simd::splat(static_cast<float>(step.alpha));
+  const auto beta = simd::splat(static_cast<float>(step.beta));
+  size_t left = row.count;
+  for (; left >= kBlock;
+       left -= kBlock, a += kBlock, b += BRepeats ? 0 : kBlock, output += kBlock) {
+    simd::unroll<kVectors>([&]<size_t V> {
+      constexpr size_t kAt = V * kLanes<float>;
+      const auto other = BRepeats ? repeated : simd::load(b + kAt);
+      simd::store(output + kAt, apply<F>(simd::load(a + kAt), other, alpha, beta));
+    });
+  }
+  row = {a, b, row.aStep, row.bStep, output, left};
+}
+
+template <Function F>
+void cheapRow(const ChainStep& step, const Row& row) {
+  Row rest = row;
+  if (row.aStep != 0 && (row.bStep == 0 || traitsOf(F).arity == 1)) {
+    cheapBlocks<F, true>(step, rest);
+  } else if (row.aStep != 0) {
+    cheapBlocks<F, false>(step, rest);
+  }
+  if (rest.count > 0) vectorRow<F, float>(step, rest);
 }
 
 template <class T>
@@ -109,6 +134,8 @@ constexpr RowKernel kernelFor() {
     return nullptr;
   } else if constexpr (libraryFunction(F) != nullptr) {
     return libraryRow<T>;
+  } else if constexpr (isCheap(F) && std::is_same_v<T, float>) {
+    return cheapRow<F>;
   } else {
     return vectorRow<F, T>;
   }

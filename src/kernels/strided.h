@@ -39,6 +39,7 @@ class Tiling {
   /// A tile holds up to `tileSize` elements, and spans up to `maxColumns` columns.
   Tiling(const Shape& shape, size_t tileSize, size_t maxColumns);
 
+  const Shape& shape() const { return shape_; }
   size_t count() const { return planes_ * rowTiles_ * columnTiles_; }
   size_t largestTile() const { return tileRows_ * tileColumns_; }
   Tile tile(size_t index) const;

@@ -14,9 +14,13 @@ Broadcast::Broadcast(Planner& plan, std::span<const Operand> operands, const Sha
                      bool mayRepeat)
     : tiling_(arrange(operands, output, strides_)),
       bufferBytes_(tiling_.largestTile() * sizeOf(DType::Complex128)),
-      mayRepeat_(mayRepeat) {
+      mayRepeat_(mayRepeat),
+      readsInPlace_(tiling_.shape().size() == 2 &&
+                    tiling_.largestTile() <= tiling_.shape().back()) {
   readers_.reserve(operands.size());
   for (const Operand& operand : operands) {
+    const ptrdiff_t step = strides_[readers_.size()].back();
+    readsInPlace_ &= operand.dtype == operand.readAs && (step == 1 || (step == 0 && mayRepeat));
     readers_.push_back({operand.slot, operand.dtype, operand.readAs});
   }
   plan.reserveWorkspace((1 + operands.size()) * bufferBytes_);

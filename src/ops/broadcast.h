@@ -29,6 +29,7 @@ class Broadcast {
 
   /// Calls `compute(rows, elements)` for each tile, with one row for each operand.
   void run(const Frame& frame, Range units, const auto& compute) const {
+    if (readsInPlace_) return runInPlace(frame, units, compute);
     std::array<Row, kMaxOperands> filled;
     std::array<kernels::RowOperand, kMaxOperands> rows;
     for (size_t unit = units.begin; unit < units.end; ++unit) {
@@ -56,6 +57,35 @@ class Broadcast {
     size_t size = 0;
   };
 
+  /// The common case of a matrix whose tiles are pieces of rows, none of which needs a buffer.
+  void runInPlace(const Frame& frame, Range units, const auto& compute) const {
+    struct Walk {
+      const std::byte* start;
+      size_t rowBytes;
+      size_t columnBytes;
+    };
+    const size_t count = readers_.size();
+    std::array<Walk, kMaxOperands> walks;  // NOLINT(*-member-init): written before read
+    for (size_t index = 0; index < count; ++index) {
+      const size_t size = sizeOf(readers_[index].dtype);
+      walks[index] = {frame.at(readers_[index].slot), strides_[index][0] * size,
+                      strides_[index][1] * size};
+    }
+    const size_t width = tiling_.shape().back();
+    const size_t tileSize = tiling_.largestTile();
+    std::array<kernels::RowOperand, kMaxOperands> rows;
+    forEachRow(units, divideUp(width, tileSize), [&](size_t row, Range tiles) {
+      for (size_t tile = tiles.begin; tile < tiles.end; ++tile) {
+        const Range columns = unitRange(tile, tileSize, width);
+        for (size_t index = 0; index < count; ++index) {
+          const auto [start, rowBytes, columnBytes] = walks[index];
+          rows[index] = {start + row * rowBytes + columns.begin * columnBytes, columnBytes == 0};
+        }
+        compute(rows.data(), Range{row * width + columns.begin, row * width + columns.end});
+      }
+    });
+  }
+
   static kernels::Tiling arrange(std::span<const Operand> operands, Shape shape,
                                  std::vector<Strides>& strides);
   kernels::RowOperand read(const Frame& frame, size_t index, const kernels::Tiling::Tile& tile,
@@ -67,6 +97,7 @@ class Broadcast {
   kernels::Tiling tiling_;
   size_t bufferBytes_;
   bool mayRepeat_;
+  bool readsInPlace_;
 };
 
 }  // namespace lanewise::ops
