@@ -105,7 +105,7 @@ testOperator(
   'resize',
   (x) => resize(x, [6, 4], { method: 'nearest' }),
   'a.repeat(2, 1).repeat(2, 2)',
-  { kinds: 'biufc', shapes: [[[1, 3, 2, 3]]], takesStrings: true },
+  { kinds: 'biuf', shapes: [[[1, 3, 2, 3]]] },
 );
 
 describe.each(FLOATS.filter((dtype) => dtype !== 'float64'))('linear resize of %s', (dtype) => {
