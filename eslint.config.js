@@ -21,4 +21,5 @@ export default defineConfig(
   },
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   { files: ['tests/**/*.js'], languageOptions: { globals: { ...globals.jest, SIMD: 'readonly' } } },
+  { files: ['tests/package/apps/*.js'], languageOptions: { globals: globals.browser } },
 );

@@ -6,13 +6,13 @@ const shared = {
 };
 
 /** Every test of the public API runs once on each binary. The global `SIMD` names the one in use. */
-const onBinary = (simd) => ({
+export const onBinary = (simd) => ({
   ...shared,
   displayName: simd,
   globals: { SIMD: simd },
   testMatch: ['<rootDir>/tests/**/*.test.js'],
-  testPathIgnorePatterns: ['<rootDir>/tests/package/'],
-  moduleNameMapper: { '^lanewise$': '<rootDir>/dist/index.js' },
+  testPathIgnorePatterns: ['<rootDir>/tests/(package|large)/'],
+  moduleNameMapper: { '^lanewise(/onnxruntime)?$': '<rootDir>/dist$1/index.js' },
   setupFilesAfterEnv: ['<rootDir>/tests/setup.js'],
 });
 

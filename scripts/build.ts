@@ -5,11 +5,23 @@ import { root } from './paths.ts';
 import { announce, finishAll, run } from './process.ts';
 import { ensureToolchain } from './toolchain.ts';
 
+/** The other entry imports the main one as it is published, so that both share one core. */
+const keepMainEntry: esbuild.Plugin = {
+  name: 'keep-main-entry',
+  setup(build) {
+    build.onResolve({ filter: /^\.\.\/index\.ts$/ }, () => ({
+      path: '../index.js',
+      external: true,
+    }));
+  },
+};
+
 async function bundle(): Promise<void> {
   await esbuild.build({
     absWorkingDir: root,
-    entryPoints: ['web/index.ts'],
-    outfile: 'dist/index.js',
+    entryPoints: ['web/index.ts', 'web/onnxruntime/index.ts'],
+    outdir: 'dist',
+    plugins: [keepMainEntry],
     tsconfig: 'tsconfig.web.json',
     bundle: true,
     format: 'esm',

@@ -36,8 +36,11 @@ test('installs alone, with no install script', async () => {
 test("has declarations that compile on their own, without Node's types", async () => {
   const program = `
     import { loadModel, tensor } from 'lanewise';
+    import { InferenceSession, Tensor } from 'lanewise/onnxruntime';
     await using model = await loadModel('model.onnx');
     await model.run({ x: tensor([1, 2], { dtype: 'int64' }) });
+    const session = await InferenceSession.create('model.onnx', { executionProviders: ['wasm'] });
+    await session.run({ x: new Tensor('int64', [1, 2], [1, 2]) });
     // @ts-expect-error: there is no such dtype
     tensor([1], { dtype: 'int65' });`;
   await writeFile(join(folder, 'typed.ts'), program);
@@ -63,8 +66,9 @@ describe.each(ONE_OF_EACH_FORMAT)('%s', (name) => {
     ['the Node that launched npm', process.env.npm_node_execpath],
     ["the toolchain's Node", process.execPath],
   ])('runs in %s', async (_, node) => {
-    const { outputs } = JSON.parse(await runInFolder(node, 'main.js', jobFile));
+    const { outputs, sessionOutputs } = JSON.parse(await runInFolder(node, 'main.js', jobFile));
     expectClose(outputs, expected, WHOLE_MODEL);
+    expectClose(sessionOutputs, expected, WHOLE_MODEL);
   });
 
   test('runs from a plain module script in Chromium', async () => {
@@ -81,6 +85,8 @@ describe.each(ONE_OF_EACH_FORMAT)('%s', (name) => {
       expect(problems).toEqual([]);
       expect(result.simd).toBe('relaxed');
       expectClose(result.outputs, expected, WHOLE_MODEL);
+      expectClose(result.sessionOutputs, expected, WHOLE_MODEL);
+      expect(result.binariesFetched).toBe(1);
     } finally {
       await browser.close();
       await server.close();
