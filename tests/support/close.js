@@ -1,7 +1,7 @@
 import { mapValues, valuesOf } from './arrays.js';
 
 // A value may be off by `absolute`, plus `relative` times the expected value, plus `ofLargest`
-// times the largest finite expected value.
+// times the largest finite expected value. A quantised integer may be off by `steps`.
 
 /** For operators that only move or select values. */
 export const EXACT = {};
@@ -12,6 +12,7 @@ export const WHOLE_MODEL = { ofLargest: 1e-3 };
 const ELEMENTWISE = {
   float64: { relative: 1e-10, absolute: 1e-12 },
   float32: { relative: 2e-5, absolute: 2e-6 },
+  complex64: { relative: 2e-5, absolute: 2e-6 },
   float16: { relative: 2 ** -9, absolute: 2 ** -10 },
   bfloat16: { relative: 2 ** -6, absolute: 2 ** -7 },
 };
@@ -32,7 +33,7 @@ function findDifferences(actual, expected, { absolute = 0, relative = 0, ofLarge
 
 /**
  * Asserts that two sets of named tensors agree in names, types, shapes and values. The tolerance
- * applies to floats only, and defaults to a few rounding steps of the type. NaN and the infinities
+ * for floats defaults to a few rounding steps of the type. NaN and the infinities
  * must match exactly.
  */
 export function expectClose(actual, expected, tolerance) {
@@ -40,7 +41,8 @@ export function expectClose(actual, expected, tolerance) {
   expect(mapValues(actual, describe)).toEqual(mapValues(expected, describe));
 
   for (const [name, want] of Object.entries(expected)) {
-    const allowed = want.dtype in ELEMENTWISE ? (tolerance ?? ELEMENTWISE[want.dtype]) : EXACT;
+    const ofType = ELEMENTWISE[want.dtype];
+    const allowed = ofType ? (tolerance ?? ofType) : { absolute: tolerance?.steps };
     const wrong = findDifferences(valuesOf(actual[name]), valuesOf(want), allowed);
     if (wrong.length > 0) {
       const summary = `"${name}" (${describe(want)}) differs in ${wrong.length} places`;

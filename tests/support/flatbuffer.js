@@ -1,13 +1,15 @@
 import { Builder } from 'flatbuffers';
 
-const SCALAR_BYTES = { Int8: 1, Int32: 4, Int64: 8, Float32: 4 };
+const SCALAR_BYTES = { Int8: 1, Int16: 2, Int32: 4, Int64: 8, Float32: 4 };
 const BYTES_ALIGNMENT = 16;
 
 const isScalar = (type) => typeof type === 'string' && type in SCALAR_BYTES;
 
+const toScalar = (type, value) => (type === 'Int64' ? BigInt(value) : Number(value));
+
 function writeVector(builder, type, values) {
   const [kind, items] = isScalar(type)
-    ? [type, values]
+    ? [type, values.map((value) => toScalar(type, value))]
     : ['Offset', values.map((value) => writeObject(builder, type, value))];
   const itemBytes = SCALAR_BYTES[kind] ?? 4;
   builder.startVector(itemBytes, items.length, itemBytes);
@@ -18,7 +20,9 @@ function writeVector(builder, type, values) {
 /** Returns the builder's name for the field's kind, and the value to store. */
 function prepareField(builder, type, value) {
   if (type.enumNames) return ['Int8', type.enumNames.indexOf(value)];
-  return isScalar(type) ? [type, Number(value)] : ['Offset', writeObject(builder, type, value)];
+  return isScalar(type)
+    ? [type, toScalar(type, value)]
+    : ['Offset', writeObject(builder, type, value)];
 }
 
 function writeTable(builder, table, record) {

@@ -1,4 +1,4 @@
-import { runInPython } from './python.js';
+import { runStepsInPython } from './python.js';
 
 /**
  * Runs a TFLite model on LiteRT's interpreter. Feeds and results are `{ dtype, shape, data }`
@@ -7,6 +7,12 @@ import { runInPython } from './python.js';
  * By default LiteRT delegates to XNNPACK, which alone has MediaPipe's Convolution2DTransposeBias.
  * `referenceKernels` selects the plain loops that define each built-in operator.
  */
-export function runLitert(model, feeds, { referenceKernels = false } = {}) {
-  return runInPython(referenceKernels ? 'litert-reference' : 'litert', model, feeds);
+export async function runLitert(model, feeds, options) {
+  const [outputs] = await runLitertSteps(model, [{ feeds }], options);
+  return outputs;
+}
+
+/** The same for each `{ feeds, signature }` in turn, on one interpreter, which keeps its state. */
+export function runLitertSteps(model, steps, { referenceKernels = false } = {}) {
+  return runStepsInPython(referenceKernels ? 'litert-reference' : 'litert', model, steps);
 }

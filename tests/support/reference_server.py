@@ -14,22 +14,30 @@ from ai_edge_litert.interpreter import Interpreter, OpResolverType
 from numpy.typing import NDArray
 
 Arrays = dict[str, NDArray[Any]]
+# One run of a model: the signature to call, if not the first, and the feeds.
+Step = tuple[str | None, Arrays]
 
 
 class Encoded(TypedDict):
     dtype: str
     shape: list[int]
-    data: str
+    # Base64, or the strings themselves.
+    data: str | list[str]
 
 
 def decode(value: Encoded) -> NDArray[Any]:
-    flat = np.frombuffer(base64.b64decode(value["data"]), value["dtype"])
-    return flat.reshape(value["shape"]).copy()
+    data = value["data"]
+    if isinstance(data, list):
+        return np.array([text.encode() for text in data]).reshape(value["shape"])
+    return np.frombuffer(base64.b64decode(data), value["dtype"]).reshape(value["shape"]).copy()
 
 
 def encode(array: NDArray[Any]) -> Encoded:
+    shape = list(array.shape)
+    if array.dtype.kind in "OS":
+        return {"dtype": "string", "shape": shape, "data": [text.decode() for text in array.flat]}
     data = base64.b64encode(array.tobytes()).decode()
-    return {"dtype": array.dtype.name, "shape": list(array.shape), "data": data}
+    return {"dtype": array.dtype.name, "shape": shape, "data": data}
 
 
 def read(interpreter: Interpreter, entry: dict[str, Any]) -> NDArray[Any]:
@@ -39,10 +47,9 @@ def read(interpreter: Interpreter, entry: dict[str, Any]) -> NDArray[Any]:
     return np.asarray(interpreter.get_tensor(entry["index"]))
 
 
-def run_litert(kernels: OpResolverType, model: bytes, feeds: Arrays) -> Arrays:
-    interpreter = Interpreter(model_content=model, experimental_op_resolver_type=kernels)
+def invoke(interpreter: Interpreter, signature: str | None, feeds: Arrays) -> Arrays:
     if signatures := list(interpreter.get_signature_list()):
-        return dict(interpreter.get_signature_runner(signatures[0])(**feeds))
+        return dict(interpreter.get_signature_runner(signature or signatures[0])(**feeds))
 
     inputs = {entry["index"]: feeds[entry["name"]] for entry in interpreter.get_input_details()}
     for index, array in inputs.items():
@@ -54,16 +61,21 @@ def run_litert(kernels: OpResolverType, model: bytes, feeds: Arrays) -> Arrays:
     return {entry["name"]: read(interpreter, entry) for entry in interpreter.get_output_details()}
 
 
-def run_onnx(model: bytes, feeds: Arrays) -> Arrays:
+def run_litert(kernels: OpResolverType, model: bytes, steps: list[Step]) -> list[Arrays]:
+    interpreter = Interpreter(model_content=model, experimental_op_resolver_type=kernels)
+    return [invoke(interpreter, *step) for step in steps]
+
+
+def run_onnx(model: bytes, steps: list[Step]) -> list[Arrays]:
     # Imported here because it takes a second, which the TFLite tests need not pay.
     from onnx.reference import ReferenceEvaluator
 
     evaluator = ReferenceEvaluator(model)
-    results = map(np.asarray, evaluator.run(None, feeds))
-    return dict(zip(evaluator.output_names, results, strict=True))
+    runs = (map(np.asarray, evaluator.run(None, feeds)) for _, feeds in steps)
+    return [dict(zip(evaluator.output_names, results, strict=True)) for results in runs]
 
 
-ENGINES: dict[str, Callable[[bytes, Arrays], Arrays]] = {
+ENGINES: dict[str, Callable[[bytes, list[Step]], list[Arrays]]] = {
     "litert": partial(run_litert, OpResolverType.AUTO),
     "litert-reference": partial(run_litert, OpResolverType.BUILTIN_REF),
     "onnx-reference": run_onnx,
@@ -73,11 +85,14 @@ ENGINES: dict[str, Callable[[bytes, Arrays], Arrays]] = {
 def answer(line: str) -> dict[str, object]:
     request = json.loads(line)
     try:
-        feeds = {name: decode(value) for name, value in request["feeds"].items()}
-        outputs = ENGINES[request["engine"]](base64.b64decode(request["model"]), feeds)
+        steps = [
+            (step.get("signature"), {name: decode(value) for name, value in step["feeds"].items()})
+            for step in request["steps"]
+        ]
+        runs = ENGINES[request["engine"]](base64.b64decode(request["model"]), steps)
     except Exception:  # Whatever an engine raises belongs to the test that asked.
         return {"error": traceback.format_exc()}
-    return {"outputs": {name: encode(array) for name, array in outputs.items()}}
+    return {"runs": [{name: encode(array) for name, array in run.items()} for run in runs]}
 
 
 if __name__ == "__main__":

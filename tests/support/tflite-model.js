@@ -1,16 +1,20 @@
-import { bytesOf } from './arrays.js';
+import { bytesOf, i32 } from './arrays.js';
 import { encodeFlatbuffer } from './flatbuffer.js';
-import { BUILTINS, MODEL } from './tflite-schema.js';
+import { BUILTINS, MODEL, OPTIONS } from './tflite-schema.js';
 
 const LARGEST_OLD_CODE = 127;
+/** Where it is not 1. */
+const FIRST_VERSIONS = { BROADCAST_TO: 2 };
 
 /** Any type that is not a built-in operator is written as a custom one. */
 function operatorCode(type, oldCodes) {
-  const [code] = BUILTINS[type] ?? BUILTINS.CUSTOM;
+  const isBuiltin = BUILTINS.includes(type);
+  const code = BUILTINS.indexOf(isBuiltin ? type : 'CUSTOM');
   return {
     deprecatedCode: Math.min(code, LARGEST_OLD_CODE),
     code: oldCodes ? undefined : code,
-    customCode: type in BUILTINS ? undefined : type,
+    version: FIRST_VERSIONS[type],
+    customCode: isBuiltin ? undefined : type,
   };
 }
 
@@ -21,64 +25,109 @@ function shapeFields(shape) {
   return { shape: withDynamicAs(1), shapeSignature: withDynamicAs(-1) };
 }
 
-/** Every tensor by name. A node's `dtype` attribute sets its result type where that is new. */
-function declareTensors({ inputs, constants, nodes }, annotations) {
+/**
+ * Every tensor by name. A node's `dtype` attribute sets its result type where that is new, and its
+ * `results` attribute lists anything else that the file is to say of each result.
+ */
+function declareTensors({ inputs, constants, nodes }, annotations = {}) {
   const declared = { ...inputs, ...constants };
   for (const { inputs: operands, outputs, attributes } of nodes) {
     const dtypes = operands.filter(Boolean).map((name) => declared[name].dtype);
     const dtype = attributes.dtype ?? (dtypes.includes('float32') ? 'float32' : dtypes[0]);
-    for (const name of outputs) declared[name] = { dtype, shape: [], ...annotations[name] };
+    outputs.forEach((name, index) => {
+      declared[name] = { dtype, shape: [], ...attributes.results?.[index], ...annotations[name] };
+    });
+    attributes.intermediates?.forEach((value, index) => (declared[`${outputs}/${index}`] = value));
   }
   return declared;
+}
+
+/** The count, the offset of each string and of the end, and then the text. */
+function stringBytes(strings) {
+  const texts = strings.map((text) => Buffer.from(text));
+  const offsets = [4 * (texts.length + 2)];
+  for (const { length } of texts) offsets.push(offsets.at(-1) + length);
+  return Buffer.concat([bytesOf(i32([texts.length, ...offsets])), ...texts]);
+}
+
+function optionFields(type, attributes) {
+  const [member, optionsTable, union = ''] = OPTIONS[type] ?? [];
+  if (!member || attributes.omitOptions) return {};
+  return { optionsTable, [`options${union}Type`]: member, [`options${union}`]: attributes };
+}
+
+/** Adds the graph's constants to `buffers`. */
+function describeSubgraph(graph, annotations, types, buffers) {
+  const declared = declareTensors(graph, annotations);
+  const names = Object.keys(declared);
+  const indexOf = (name) => names.indexOf(name);
+
+  const tensors = Object.entries(declared).map(([name, value]) => {
+    const hasData = name in graph.constants && !value.isVariable;
+    const data = hasData && (value.dtype === 'string' ? stringBytes(value.data) : bytesOf(value));
+    const buffer = hasData ? buffers.push({ data }) - 1 : 0;
+    return { ...value, name, buffer, ...shapeFields(value.shape) };
+  });
+  const operators = graph.nodes.map(({ type, inputs, outputs, attributes }) => ({
+    opcodeIndex: types.indexOf(type),
+    inputs: inputs.map(indexOf),
+    outputs: outputs.map(indexOf),
+    intermediates: attributes.intermediates?.map((_, index) => indexOf(`${outputs}/${index}`)),
+    customOptions: attributes.customOptions,
+    ...optionFields(type, attributes),
+  }));
+  const inputs = Object.keys(graph.inputs).map(indexOf);
+  return { tensors, operators, inputs, outputs: graph.outputs.map(indexOf), indexOf };
+}
+
+/** Moves the data behind the flatbuffer, as converters do for large models. */
+function encodeWithTrailingBuffers(model) {
+  const encodeFrom = (start) => {
+    let end = start;
+    const buffers = model.buffers.map(({ data }) =>
+      data ? { offset: (end += data.length) - data.length, size: data.length } : {},
+    );
+    return encodeFlatbuffer(MODEL, { ...model, buffers }, 'TFL3');
+  };
+  const head = encodeFrom(encodeFrom(1).length);
+  return new Uint8Array(Buffer.concat([head, ...model.buffers.flatMap(({ data }) => data ?? [])]));
 }
 
 /**
  * Serialises a flat graph (see graph.js).
  *
  * - `annotations` gives the shapes of computed tensors.
- * - `signature` is `{ inputs, outputs }`, each mapping public names to tensor names.
+ * - `subgraphs` are further graphs, which count from 1.
+ * - `signatures` maps keys to `{ inputs, outputs, subgraph }`, where the first two map public names
+ *   to tensor names.
  * - `oldCodes` writes only the one-byte operator code, as converters did before TensorFlow 2.4.
+ * - `trailingBuffers` stores the constants after the flatbuffer.
  */
-export function encodeTflite(graph, { annotations = {}, signature, oldCodes = false } = {}) {
-  const declared = declareTensors(graph, annotations);
-  const names = Object.keys(declared);
-  const indexOf = (name) => names.indexOf(name);
-  const types = [...new Set(graph.nodes.map(({ type }) => type))];
-
+export function encodeTflite(graph, options = {}) {
+  const { annotations, subgraphs = [], signatures = {}, oldCodes, trailingBuffers } = options;
+  const graphs = [graph, ...subgraphs];
+  const types = [...new Set(graphs.flatMap(({ nodes }) => nodes.map(({ type }) => type)))];
   const buffers = [{}];
-  const tensors = Object.entries(declared).map(([name, value]) => {
-    const buffer = name in graph.constants ? buffers.push({ data: bytesOf(value) }) - 1 : 0;
-    const { dtype, shape, quantization } = value;
-    return { name, dtype, buffer, quantization, ...shapeFields(shape) };
-  });
+  const described = graphs.map((each) =>
+    describeSubgraph(each, each === graph ? annotations : {}, types, buffers),
+  );
 
-  const operators = graph.nodes.map(({ type, inputs, outputs, attributes }) => {
-    const [, optionsType, optionsTable] = BUILTINS[type] ?? [];
-    return {
-      opcodeIndex: types.indexOf(type),
-      inputs: inputs.map(indexOf),
-      outputs: outputs.map(indexOf),
-      customOptions: attributes.customOptions,
-      ...(optionsType &&
-        !attributes.omitOptions && { optionsType, optionsTable, options: attributes }),
-    };
-  });
-
-  const tensorMaps = (record) =>
-    Object.entries(record).map(([name, tensor]) => ({ name, tensorIndex: indexOf(tensor) }));
-  const inputs = Object.keys(graph.inputs).map(indexOf);
+  const describeSignature = ([key, { inputs, outputs, subgraph = 0 }]) => {
+    const tensorMaps = (record) =>
+      Object.entries(record).map(([name, tensor]) => ({
+        name,
+        tensorIndex: described[subgraph].indexOf(tensor),
+      }));
+    return { key, subgraph, inputs: tensorMaps(inputs), outputs: tensorMaps(outputs) };
+  };
   const model = {
     version: 3,
     operatorCodes: types.map((type) => operatorCode(type, oldCodes)),
-    subgraphs: [{ tensors, operators, inputs, outputs: graph.outputs.map(indexOf) }],
+    subgraphs: described,
     buffers,
-    signatures: signature && [
-      {
-        key: 'serving_default',
-        inputs: tensorMaps(signature.inputs),
-        outputs: tensorMaps(signature.outputs),
-      },
-    ],
+    signatures: Object.entries(signatures).map(describeSignature),
   };
-  return encodeFlatbuffer(MODEL, model, 'TFL3');
+  return trailingBuffers
+    ? encodeWithTrailingBuffers(model)
+    : encodeFlatbuffer(MODEL, model, 'TFL3');
 }

@@ -1,10 +1,10 @@
 #pragma once
 
 #include "formats/byte_source.h"
-#include "graph/graph.h"
+#include "graph/module.h"
 
 namespace lanewise::tflite {
 
-Graph importModel(const ByteSource& source);
+Module importModel(const ByteSource& source);
 
 }  // namespace lanewise::tflite

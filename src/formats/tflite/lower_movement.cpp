@@ -1,7 +1,8 @@
-#include <bit>
+// The operators that join, part, pad and rearrange tensors.
 
-#include "formats/tflite/node_context.h"
-#include "ops/gather.h"
+#include "formats/compositions.h"
+#include "formats/tflite/lowerings.h"
+#include "formats/tflite/tensors.h"
 #include "ops/pad.h"
 #include "ops/reshape.h"
 #include "ops/split.h"
@@ -12,164 +13,176 @@ namespace {
 
 using Integers = NodeContext::Integers;
 
-/// For an input that a core operator takes as an attribute.
-Integers constantIntegers(const NodeContext& node, size_t index, std::string_view what) {
-  auto values = node.input(index)->info.integers();
-  if (!values) fail(ErrorCode::Unsupported, what, " that is not constant is not supported");
-  return std::move(*values);
-}
-
-Lowered lowerReshape(const NodeContext& node) {
-  Value* shape = node.optionalInput(1);
-  if (!shape || shape->info.rank() != 1) {
-    Integers listed = toIntegers(node.require(node.op.options_as_Reshape()).new_shape());
-    // Old converters wrote the shape of a scalar as [0].
-    if (listed == Integers{0}) listed.clear();
-    shape = node.integers(listed);
+/// The inputs, each quantised as the output is.
+Values partsOf(const NodeContext& node) {
+  const auto wanted = quantizationOf(node.outputTensor());
+  Values parts = node.variadicInputs();
+  for (size_t at = 0; wanted && at < parts.size(); ++at) {
+    if (quantizationOf(node.inputTensor(at)) == wanted) continue;
+    parts[at] = node.scope.quantized(node.op.outputs()->Get(0), node.real(at));
   }
-  return node.reshape(node.input(0), shape);
-}
-
-Lowered lowerSqueeze(const NodeContext& node) {
-  const auto* options = node.op.options_as_Squeeze();
-  const Integers axes = toIntegers(options ? options->squeeze_dims() : nullptr);
-  return node.add<ops::Squeeze>({node.input(0), axes.empty() ? nullptr : node.integers(axes)});
+  return parts;
 }
 
 Lowered lowerConcatenation(const NodeContext& node) {
   const auto& options = node.require(node.op.options_as_Concatenation());
-  return node.activate(node.concat(node.variadicInputs(), options.axis()), options.activation());
+  Value* joined = node.concat(partsOf(node), options.axis());
+  if (options.activation() == schema::Activation::None) return joined;
+  return node.activate(node.scope.dequantized(node.op.outputs()->Get(0), joined), &options);
 }
 
 Lowered lowerPack(const NodeContext& node) {
   const int64_t axis = node.require(node.op.options_as_Pack()).axis();
-  Values parts = node.variadicInputs();
+  Values parts = partsOf(node);
   for (Value*& part : parts) part = node.unsqueeze(part, {axis});
   return node.concat(parts, axis);
 }
 
+Values split(const NodeContext& node, int64_t axis, Values inputs) {
+  // A node has at least one output.
+  node.outputTensor();
+  return node.graph.add(make<ops::Split>({axis}), std::move(inputs), node.outputCount);
+}
+
 Lowered lowerUnpack(const NodeContext& node) {
   const int64_t axis = node.require(node.op.options_as_Unpack()).axis();
-  Values parts = node.graph.add(make<ops::Split>({axis}), {node.input(0)}, node.outputCount);
-  for (Value*& part : parts) part = node.add<ops::Squeeze>({part, node.integers({axis})});
+  Values parts = split(node, axis, {node[0]});
+  for (Value*& part : parts) part = node.term(part).squeeze({axis});
   return parts;
 }
 
-Lowered lowerSplit(const NodeContext& node) {
-  const Integers axis = constantIntegers(node, 0, "an axis");
-  if (axis.size() != 1) fail(ErrorCode::InvalidModel, "expected one axis, got ", axis);
-  return node.graph.add(make<ops::Split>({axis[0]}), {node.input(1)}, node.outputCount);
+Lowered lowerTranspose(const NodeContext& node) {
+  return node[0].then(make<ops::Transpose>({node.constantIntegers(1, "a permutation")}));
 }
 
-Lowered lowerSlice(const NodeContext& node) {
-  Value* begin = node.cast(node.input(1), DType::Int64);
-  Value* size = node.cast(node.input(2), DType::Int64);
-  Value* end =
-      node.add<ops::Where>({node.combine(Function::Less, size, 0.0), node.integers({INT64_MAX}),
-                            node.combine(Function::Add, begin, size)});
-  return node.add<ops::Slice>({node.input(0), begin, end});
-}
-
-/// Each entry of the bounds is a range, an index, a new axis or an ellipsis, as in Python.
-Lowered lowerStridedSlice(const NodeContext& node) {
-  const auto& options = node.require(node.op.options_as_StridedSlice());
-  const auto entries = node.input(1)->info.elementsAsDims();
-  if (!entries) fail(ErrorCode::Unsupported, "the count of bounds must be known at load");
-  const int64_t count = entries->size();
-  const auto has = [](uint32_t mask, int64_t entry) { return ((mask >> entry) & 1U) != 0; };
-  const auto where = [&](uint32_t mask, Value* ifSet, Value* otherwise) {
-    Integers bits;
-    for (int64_t entry = 0; entry < count; ++entry) bits.push_back(has(mask, entry) ? 1 : 0);
-    return node.add<ops::Where>({node.cast(node.integers(bits), DType::Bool), ifSet, otherwise});
+Lowered lowerReverse(const NodeContext& node) {
+  const Term axes = node[1].reshape({-1});
+  const auto repeated = [&](int64_t number) {
+    return node.fill(node.integers({number}), axes.shape());
   };
-  const auto number = [&](int64_t value) { return node.integers({value}); };
-  const uint32_t newAxes = options.new_axis_mask() & ~options.ellipsis_mask();
-  const uint32_t indexed = options.shrink_axis_mask() & ~newAxes & ~options.ellipsis_mask();
-
-  Value* begin = node.cast(node.input(1), DType::Int64);
-  Value* end = node.cast(node.input(2), DType::Int64);
-  Value* step = where(indexed, number(1), node.cast(node.input(3), DType::Int64));
-  if (options.offset()) end = node.combine(Function::Add, begin, end);
-  Value* rising = node.combine(Function::Greater, step, 0.0);
-  Value* largest = number(INT64_MAX);
-  begin = where(options.begin_mask(), node.add<ops::Where>({rising, number(0), largest}), begin);
-  Value* afterIndex = node.add<ops::Where>({node.combine(Function::Equal, begin, -1.0), largest,
-                                            node.combine(Function::Add, begin, 1.0)});
-  end = where(indexed, afterIndex, where(options.end_mask(), largest, end));
-
-  // Entries after an ellipsis count their axes from the end.
-  Integers ranges;
-  Integers axes;
-  Integers dropped;
-  Integers added;
-  const auto countFrom = [&](int64_t entry, uint32_t skipped) -> int64_t {
-    const uint32_t counted = ~skipped & ((1U << count) - 1);
-    const uint32_t before = (1U << entry) - 1;
-    return (options.ellipsis_mask() & before) != 0 ? -std::popcount(counted & ~before)
-                                                   : std::popcount(counted & before);
-  };
-  for (int64_t entry = 0; entry < count; ++entry) {
-    if (has(newAxes, entry)) {
-      added.push_back(countFrom(entry, indexed));
-    } else if (!has(options.ellipsis_mask(), entry)) {
-      ranges.push_back(entry);
-      axes.push_back(countFrom(entry, newAxes));
-      if (has(indexed, entry)) dropped.push_back(axes.back());
-    }
-  }
-  const auto ofRanges = [&](Value* list) {
-    return node.add<ops::Gather>({}, {list, node.integers(ranges)});
-  };
-  Value* result = node.add<ops::Slice>(
-      {node.input(0), ofRanges(begin), ofRanges(end), node.integers(axes), ofRanges(step)});
-  return node.unsqueeze(node.add<ops::Squeeze>({result, node.integers(dropped)}), added);
+  return node[0].then(make<ops::Slice>(), {repeated(-1), repeated(INT64_MIN), axes, repeated(-1)});
 }
 
-Value* pad(const NodeContext& node, ops::PadMode mode) {
-  Value* widths = node.reshape(node.transpose(node.input(1), {1, 0}), node.integers({-1}));
-  return node.add<ops::Pad>({mode}, {node.input(0), node.optionalInput(2), widths});
+Lowered lowerReverseSequence(const NodeContext& node) {
+  const auto& options = node.require(node.op.options_as_ReverseSequence());
+  return reverseSequences(node[0], node[1], options.batch_axis(), options.sequence_axis());
 }
 
-Lowered lowerPad(const NodeContext& node) { return pad(node, ops::PadMode::Constant); }
+/// What stands for zero in the first input. Null for zero itself.
+Value* zeroOf(const NodeContext& node) {
+  const auto quantization = quantizationOf(node.inputTensor(0));
+  if (!quantization) return nullptr;
+  return node[0].like(static_cast<double>(quantization->zeroPoints[0]));
+}
+
+/// From a pair for each axis to the order that Pad takes.
+Term widthsOf(Term pairs) { return pairs.transpose({1, 0}).reshape({-1}); }
+
+Lowered lowerPad(const NodeContext& node) {
+  Value* fill = node.optionalInput(2);
+  return node[0].then(make<ops::Pad>({}), {fill ? fill : zeroOf(node), widthsOf(node[1])});
+}
 
 Lowered lowerMirrorPad(const NodeContext& node) {
   const bool symmetric = node.require(node.op.options_as_MirrorPad()).symmetric();
-  return pad(node, symmetric ? ops::PadMode::Symmetric : ops::PadMode::Reflect);
+  return node[0].then(make<ops::Pad>({symmetric ? ops::PadMode::Symmetric : ops::PadMode::Reflect}),
+                      {nullptr, widthsOf(node[1])});
 }
 
-Lowered lowerGather(const NodeContext& node) {
-  const auto* options = node.op.options_as_Gather();
-  int64_t batchDims = options ? options->batch_dims() : 0;
-  if (batchDims < 0) batchDims += node.rankOf(1);
-  return node.add<ops::Gather>({options ? options->axis() : 0, batchDims},
-                               {node.input(0), node.input(1)});
+/// Puts `gaps[axis]` copies of `fill` between neighbours.
+Term dilate(Term x, Term gaps, Value* fill) {
+  for (int64_t axis = 0; std::cmp_less(axis, x.rank()); ++axis) {
+    const Term gap = gaps.slice(0, axis, axis + 1).cast(DType::Int64);
+    const Term length = x.dim(axis) * (gap + 1);
+    x = x.unsqueeze({axis + 1})
+            .then(make<ops::Pad>({}), {fill, x.list({0, gap}), x.list({axis + 1})})
+            .reshape({x.shape(0, axis), length, x.shape(axis + 1)})
+            .slice(axis, 0, length - gap);
+  }
+  return x;
+}
+
+Lowered lowerStablehloPad(const NodeContext& node) {
+  const auto& options = node.require(node.op.more_options_as_StablehloPad());
+  const auto listOf = [&](const auto* list) { return node.term(node.integers(toIntegers(list))); };
+  return dilate(node[0], listOf(options.between()), node[1])
+      .then(make<ops::Pad>({}),
+            {node[1], listOf(options.before()).concat(listOf(options.after()), 0)});
+}
+
+/// The axes that a list of block lengths covers, which follow the batch.
+Term blockedAxes(Term blocks) { return blocks.dim(0).iota() + 1; }
+
+/// Takes [batch, y, block y, x, block x, ..., rest] to [block y, block x, ..., batch, y, x, ...,
+/// rest].
+Axes blocksFirst(int64_t count) {
+  Axes order;
+  for (int64_t axis = 0; axis < count; ++axis) order.push_back(toSize(2 * axis + 2));
+  order.push_back(0);
+  for (int64_t axis = 0; axis < count; ++axis) order.push_back(toSize(2 * axis + 1));
+  order.push_back(order.size());
+  return order;
+}
+
+Term productOf(Term list) { return list.reduce(ops::Reduction::Product, {0}); }
+
+Lowered lowerSpaceToBatch(const NodeContext& node) {
+  const Term blocks = node[1].cast(DType::Int64);
+  const int64_t count = blocks.fixedDim(0);
+  const Term x =
+      node[0].then(make<ops::Pad>({}), {zeroOf(node), widthsOf(node[2]), blockedAxes(blocks)});
+  const Term lengths = x.shape(1, count + 1) / blocks;
+  const Term pairs = lengths.unsqueeze({1}).concat(blocks.unsqueeze({1}), 1);
+  const Term rest = x.shape(count + 1);
+  return x.reshape({x.dim(0), pairs, productOf(rest)})
+      .transpose(blocksFirst(count))
+      .reshape({x.dim(0) * productOf(blocks), lengths, rest});
+}
+
+Lowered lowerBatchToSpace(const NodeContext& node) {
+  const Term x = node[0];
+  const Term blocks = node[1].cast(DType::Int64);
+  const int64_t count = blocks.fixedDim(0);
+  const Term batch = x.dim(0) / productOf(blocks);
+  const Term lengths = x.shape(1, count + 1);
+  const Term rest = x.shape(count + 1);
+  // Negative widths crop.
+  return x.reshape({blocks, batch, lengths, productOf(rest)})
+      .transpose(inverted(blocksFirst(count)))
+      .reshape({batch, lengths * blocks, rest})
+      .then(make<ops::Pad>({}), {nullptr, -widthsOf(node[2]), blockedAxes(blocks)});
+}
+
+template <bool ToSpace, auto Options>
+Lowered shuffleBlocks(const NodeContext& node) {
+  const int64_t size = node.require((node.op.*Options)()).block_size();
+  return node[0].then(make<ops::BlockShuffle>({size, ToSpace}));
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({
+    {"BATCH_TO_SPACE_ND", lowerBatchToSpace},
     {"CONCATENATION", lowerConcatenation},
-    {"EXPAND_DIMS",
-     [](const NodeContext& node) -> Lowered {
-       return node.add<ops::Unsqueeze>({node.input(0), node.input(1)});
-     }},
-    {"GATHER", lowerGather},
+    {"DEPTH_TO_SPACE", shuffleBlocks<true, &schema::Operator::options_as_DepthToSpace>},
+    {"DILATE",
+     [](const NodeContext& node) -> Lowered { return dilate(node[0], node[1] - 1, node[2]); }},
     {"MIRROR_PAD", lowerMirrorPad},
     {"PACK", lowerPack},
     {"PAD", lowerPad},
     {"PADV2", lowerPad},
-    {"RESHAPE", lowerReshape},
-    {"SHAPE",
+    {"REVERSE_SEQUENCE", lowerReverseSequence},
+    {"REVERSE_V2", lowerReverse},
+    {"SPACE_TO_BATCH_ND", lowerSpaceToBatch},
+    {"SPACE_TO_DEPTH", shuffleBlocks<false, &schema::Operator::options_as_SpaceToDepth>},
+    {"SPLIT",
      [](const NodeContext& node) -> Lowered {
-       return node.cast(node.shapeOf(node.input(0)), node.outputType);
+       return split(node, node.constantAxis(0), {node[1]});
      }},
-    {"SLICE", lowerSlice},
-    {"SPLIT", lowerSplit},
-    {"SQUEEZE", lowerSqueeze},
-    {"STRIDED_SLICE", lowerStridedSlice},
-    {"TRANSPOSE",
+    {"SPLIT_V",
      [](const NodeContext& node) -> Lowered {
-       return node.add<ops::Transpose>({constantIntegers(node, 1, "a permutation")},
-                                       {node.input(0)});
+       return split(node, node.constantAxis(2), {node[0], node[1]});
      }},
+    {"STABLEHLO_PAD", lowerStablehloPad},
+    {"TRANSPOSE", lowerTranspose},
     {"UNPACK", lowerUnpack},
 });
 

@@ -1,27 +1,18 @@
 #pragma once
 
-#include <schema_generated.h>
-
-#include <span>
-#include <string_view>
-
-#include "base/error.h"
 #include "formats/lowering.h"
+#include "formats/tflite/scope.h"
 
 namespace lanewise::tflite {
 
-/// A missing vector is an empty one.
-inline std::vector<int64_t> toIntegers(const flatbuffers::Vector<int32_t>* list) {
-  return list ? std::vector<int64_t>(list->begin(), list->end()) : std::vector<int64_t>();
-}
+using ops::Term;
 
-/// One TFLite operator, as its lowering sees it.
+/// One TFLite operator, as its lowering sees it. Where a lowering gives floats for an output that
+/// is quantised, the importer quantises them.
 class NodeContext : public SourceNode {
  public:
-  NodeContext(Graph& graph, Values inputs, const schema::Operator& op, DType outputType)
-      : SourceNode(graph, std::move(inputs), op.outputs()->size()),
-        op(op),
-        outputType(outputType) {}
+  NodeContext(Scope& scope, Values inputs, const schema::Operator& op)
+      : SourceNode(scope.graph, std::move(inputs), countOf(op.outputs())), scope(scope), op(op) {}
 
   /// For an operator that cannot do without its options.
   template <class Options>
@@ -30,18 +21,36 @@ class NodeContext : public SourceNode {
     return *options;
   }
 
-  Value* activate(Value* x, schema::Activation activation) const;
+  /// Where an operand stands among the subgraph's tensors.
+  int64_t inputIndex(size_t input) const;
+  const schema::Tensor& inputTensor(size_t input) const {
+    return scope.tensorAt(inputIndex(input));
+  }
+  const schema::Tensor& outputTensor(size_t output = 0) const;
+  /// `x` in the dtype that the file declares for an output.
+  Term asOutput(Value* x, size_t output = 0) const;
 
+  /// An input before it was dequantised, and after.
+  Term stored(size_t input) const { return term(scope.valueOf(inputIndex(input))); }
+  Term real(size_t input) const {
+    return term(scope.dequantized(inputIndex(input), stored(input)));
+  }
+  /// The other factor `x` of a product with the input `weights`. Where only those are quantised,
+  /// the model asks for `x` to be rounded to 8 bits, over the range that it has along `axes`.
+  Term factorOf(size_t weights, Term x, const Integers& axes) const;
+
+  /// For an input that a core operator takes as an attribute.
+  Integers constantIntegers(size_t input, std::string_view what) const;
+  int64_t constantAxis(size_t input) const;
+
+  Term activate(Value* x, schema::Activation activation) const;
+  /// By the activation in options that may be missing.
+  Term activate(Value* x, const auto* options) const {
+    return activate(x, options ? options->activation() : schema::Activation::None);
+  }
+
+  Scope& scope;
   const schema::Operator& op;
-  /// Of the first output, as the file declares it.
-  const DType outputType;
 };
-
-using Lowering = lanewise::Lowering<NodeContext>;
-
-// One table for each family of operators.
-std::span<const Lowering> arithmeticLowerings();
-std::span<const Lowering> movementLowerings();
-std::span<const Lowering> imageLowerings();
 
 }  // namespace lanewise::tflite

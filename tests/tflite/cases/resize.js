@@ -1,7 +1,7 @@
-import { i32 } from '../support/arrays.js';
-import { seededRandom } from '../support/random.js';
-import { operatorTester } from '../support/tflite-operator.js';
-import { RAGGED_CHANNELS } from '../support/windows.js';
+import { i32 } from '../../support/arrays.js';
+import { seededRandom } from '../../support/random.js';
+import { operatorTester } from '../../support/tflite-operator.js';
+import { RAGGED_CHANNELS } from '../../support/windows.js';
 
 const { floats, integer, pick } = seededRandom(4);
 

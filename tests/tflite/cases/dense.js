@@ -1,10 +1,10 @@
-import { SUMMED } from '../support/close.js';
-import { seededRandom } from '../support/random.js';
-import { operatorTester, testOperator } from '../support/tflite-operator.js';
-import { i32 } from '../support/arrays.js';
-import { RAGGED_CHANNELS } from '../support/windows.js';
+import { SUMMED } from '../../support/close.js';
+import { seededRandom } from '../../support/random.js';
+import { operatorTester, testOperator } from '../../support/tflite-operator.js';
+import { i32 } from '../../support/arrays.js';
+import { RAGGED_CHANNELS } from '../../support/windows.js';
 
-const { floats, integer, pick } = seededRandom(3);
+const { floats, typed, integer, pick } = seededRandom(3);
 const check = operatorTester({ tolerance: SUMMED });
 
 describe('FULLY_CONNECTED', () => {
@@ -68,6 +68,49 @@ describe.each(['MEAN', 'SUM', 'REDUCE_MAX', 'REDUCE_MIN', 'REDUCE_PROD'])('%s', 
     }
   }
   describe('names an axis twice', () => {
-    check(type, [floats([2, 3, 4]), i32([1, -2])], { keepDims: true });
+    check(type, [floats([2, 3, 4]), i32([1, -2])], { keepDims: true }, { fixedOperands: true });
   });
+});
+
+describe.each(['REDUCE_ALL', 'REDUCE_ANY'])('%s', (type) => {
+  for (const axes of [[0], [-1], [0, 2]]) {
+    check(type, [typed('bool', [2, 5, 2]), i32(axes)], { keepDims: axes.length > 1 });
+  }
+});
+
+describe.each(['ARG_MAX', 'ARG_MIN'])('%s', (type) => {
+  // Few distinct values, so that there are ties.
+  check(type, [typed('int32', [3, 9, 4], [0, 2]), i32(1)], { dtype: 'int64' });
+  check(type, [floats([3, 4, 21]), i32([-1])], { dtype: 'int32' });
+});
+
+describe('CUMSUM', () => {
+  for (const exclusive of [false, true]) {
+    check('CUMSUM', [floats([3, 4, 5]), i32(1)], { exclusive });
+    check('CUMSUM', [typed('int64', [3, 4]), i32(-1)], { exclusive, reverse: true });
+  }
+});
+
+describe('normalisations', () => {
+  check('LOG_SOFTMAX', [floats([2, 3, 17], [-6, 6])]);
+  check('L2_NORMALIZATION', [floats([2, 3, 17])]);
+  check('L2_NORMALIZATION', [floats([2, 4], [0, 1e-8])]);
+  for (const radius of [0, 2, 20]) {
+    const options = { radius, bias: 1.5, alpha: 0.3, beta: 0.75 };
+    check('LOCAL_RESPONSE_NORMALIZATION', [floats([2, 3, 2, 11], [-4, 4])], options, {
+      // The reference kernel leaves out the last neighbour, unlike the default one and TensorFlow.
+      referenceKernels: false,
+    });
+  }
+});
+
+describe('RFFT2D, which cuts or pads its input', () => {
+  for (const lengths of [
+    [4, 8],
+    [2, 4],
+    [8, 16],
+    [1, 32],
+  ]) {
+    check('RFFT2D', [floats([2, 4, 8]), i32(lengths)], { dtype: 'complex64' });
+  }
 });

@@ -1,8 +1,9 @@
-import { bytesOf, i32, sequence } from '../support/arrays.js';
-import { SUMMED } from '../support/close.js';
-import { seededRandom } from '../support/random.js';
-import { operatorTester } from '../support/tflite-operator.js';
-import { RAGGED_CHANNELS } from '../support/windows.js';
+import { bytesOf, i32, sequence } from '../../support/arrays.js';
+import { SUMMED } from '../../support/close.js';
+import { buildGraph, op, opWithOutputs } from '../../support/graph.js';
+import { seededRandom } from '../../support/random.js';
+import { operatorTester, testGraph } from '../../support/tflite-operator.js';
+import { RAGGED_CHANNELS } from '../../support/windows.js';
 
 const { floats, integer, pick, chance } = seededRandom(1);
 const check = operatorTester({ tolerance: SUMMED });
@@ -128,7 +129,7 @@ describe("MediaPipe's Convolution2DTransposeBias", () => {
   }
 });
 
-describe.each(['AVERAGE_POOL_2D', 'MAX_POOL_2D'])('%s', (type) => {
+describe.each(['AVERAGE_POOL_2D', 'L2_POOL_2D', 'MAX_POOL_2D'])('%s', (type) => {
   for (const channels of RAGGED_CHANNELS) {
     const [filterH, filterW] = [integer(1, 4), integer(1, 4)];
     const input = [integer(1, 2), filterH + integer(0, 8), filterW + integer(0, 8), channels];
@@ -139,4 +140,40 @@ describe.each(['AVERAGE_POOL_2D', 'MAX_POOL_2D'])('%s', (type) => {
     check(type, [floats([1, 2, 2, 6], [-3, -1])], { ...same(1), filterH: 7, filterW: 6 });
   });
   check(type, [floats([2, 7, 7, 37])], { ...same(7), padding: 'VALID', filterH: 7, filterW: 7 });
+});
+
+describe('in three dimensions', () => {
+  for (const padding of ['SAME', 'VALID']) {
+    const options = { padding, strideD: 2, strideH: 1, strideW: 3, activation: 'RELU6' };
+    const operands = [floats([2, 5, 6, 7, 3], WIDE), floats([2, 3, 2, 3, 5]), floats([5])];
+    check('CONV_3D', operands, options);
+    check('CONV_3D', operands.slice(0, 2), { ...options, dilationD: 2, dilationW: 3 });
+
+    const image = floats(padding === 'SAME' ? [2, 3, 6, 3, 5] : [2, 2, 4, 2, 5], WIDE);
+    check('CONV_3D_TRANSPOSE', [i32([2, 5, 6, 7, 3]), operands[1], image, floats([3])], options);
+  }
+});
+
+// What an index means is private to the pair, and XNNPACK has a meaning of its own.
+describe("MediaPipe's pooling with indices, and its unpooling", () => {
+  const [SAME, VALID] = [1, 2];
+  for (const [padding, height, width] of [
+    [SAME, 2, 2],
+    [VALID, 3, 2],
+  ]) {
+    const optionsWith = (mode) => bytesOf(i32([mode, width, height, width, height, 0, 0, 0, 0, 0]));
+    const [small, large] = [{ shape: [1, 3, 4, 5] }, { shape: [1, 3 * height, 4 * width, 5] }];
+    const [pooled, places] = opWithOutputs(2, 'MaxPoolingWithArgmax2D', ['x'], {
+      customOptions: optionsWith(padding),
+      results: [small, small],
+    });
+    const spread = op('MaxUnpooling2D', [pooled, places], {
+      customOptions: optionsWith(VALID),
+      results: [large],
+    });
+    const feeds = { x: floats(large.shape) };
+    testGraph(`${height} by ${width}`, buildGraph(feeds, { pooled, spread }), [{ feeds }], {
+      referenceKernels: false,
+    });
+  }
 });

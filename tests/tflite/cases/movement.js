@@ -1,7 +1,7 @@
-import { array, counting, i32, i64, sequence } from '../support/arrays.js';
-import { EXACT } from '../support/close.js';
-import { seededRandom } from '../support/random.js';
-import { operatorTester } from '../support/tflite-operator.js';
+import { array, counting, i32, i64, sequence } from '../../support/arrays.js';
+import { EXACT } from '../../support/close.js';
+import { seededRandom } from '../../support/random.js';
+import { operatorTester } from '../../support/tflite-operator.js';
 
 const { typed, integer, integers, permutation } = seededRandom(5);
 const check = operatorTester({ tolerance: EXACT });
@@ -123,4 +123,64 @@ describe.each(['float32', 'int32'])('on %s', (dtype) => {
       check('SPACE_TO_DEPTH', [data(2, 2 * blockSize, 3 * blockSize, channels)], { blockSize });
     }
   });
+
+  describe('SPLIT_V', () => {
+    const split = (sizes, axis) =>
+      check('SPLIT_V', [data(4, 6), i32(sizes), i32(axis)], { numSplits: 3 }, { outputs: 3 });
+    split([1, 0, 3], 0);
+    split([2, -1, 1], -1);
+  });
+
+  describe('tensors made from a shape', () => {
+    check('FILL', [i32([2, 3]), array(dtype, 7)]);
+    check('FILL', [i64([0, 3]), array(dtype, 7)]);
+    check('ZEROS_LIKE', [data(2, 3)]);
+    check('RANK', [data(2, 3, 1)], { dtype: 'int32' });
+    check('BROADCAST_TO', [data(3, 1), i32([2, 3, 4])]);
+    check('TILE', [data(2, 3), i32([2, 3])]);
+    for (const bounds of [
+      [2, 11, 3],
+      [5, -2, -2],
+    ]) {
+      const operands = bounds.map((bound) => array(dtype, bound));
+      check('RANGE', operands, {}, { shapesKnown: false });
+    }
+  });
+
+  describe('REVERSE_V2 and REVERSE_SEQUENCE', () => {
+    for (const axes of [[0], [-1], [1, 2]]) check('REVERSE_V2', [data(2, 3, 4), i32(axes)]);
+    check('REVERSE_SEQUENCE', [data(3, 4, 2), i32([4, 1, 3])], { sequenceAxis: 1, batchAxis: 0 });
+    check('REVERSE_SEQUENCE', [data(4, 2, 3), i64([2, 0, 3])], { sequenceAxis: 0, batchAxis: 2 });
+  });
+
+  describe('SPACE_TO_BATCH_ND and BATCH_TO_SPACE_ND', () => {
+    const margins = i32([1, 0, 2, 1], [2, 2]);
+    check('SPACE_TO_BATCH_ND', [data(2, 5, 6, 3), i32([2, 3]), margins]);
+    check('SPACE_TO_BATCH_ND', [data(2, 5, 3), i32([4]), i32([1, 2], [1, 2])]);
+    check('BATCH_TO_SPACE_ND', [data(12, 3, 3, 2), i32([2, 3]), margins]);
+    check('BATCH_TO_SPACE_ND', [data(8, 2, 3), i32([4]), i32([1, 2], [1, 2])]);
+  });
+
+  describe('DILATE and STABLEHLO_PAD', () => {
+    const fill = array(dtype, -7);
+    check('DILATE', [data(2, 3, 4), i32([3, 1, 2]), fill]);
+    check('STABLEHLO_PAD', [data(3, 4), fill], { before: [1, 0], after: [2, 1], between: [0, 2] });
+    check('STABLEHLO_PAD', [data(3, 4), fill], {
+      before: [-1, 2],
+      after: [0, -2],
+      between: [1, 1],
+    });
+  });
+});
+
+describe('BROADCAST_ARGS', () => {
+  check('BROADCAST_ARGS', [i32([2, 1, 4]), i32([3, 1])]);
+  check('BROADCAST_ARGS', [i64([1]), i64([5, 0])]);
+});
+
+describe('strings', () => {
+  const words = array('string', ['one', '', 'thrée', 'four', 'five', 'six'], [2, 3]);
+  check('GATHER', [{ ...words, shape: [6] }, i32([2, 1, 5])]);
+  check('TILE', [words, i32([2, 1])]);
+  check('SLICE', [words, i32([0, 1]), i32([2, 2])]);
 });
