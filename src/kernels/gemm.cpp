@@ -108,22 +108,4 @@ void gemm(const Gemm& problem, Range panels) {
   }
 }
 
-void plainMatMul(DType hub, const void* a, const void* b, void* c, size_t depth, size_t columns,
-                 Range rows) {
-  visitRealHub(hub, [&]<class T> {
-    for (size_t row = rows.begin; row < rows.end; ++row) {
-      T* sums = static_cast<T*>(c) + row * columns;
-      std::fill_n(sums, columns, T{0});
-      for (size_t k = 0; k < depth; ++k) {
-        const auto factor = simd::splat(static_cast<const T*>(a)[row * depth + k]);
-        const T* terms = static_cast<const T*>(b) + k * columns;
-        for (size_t at = 0; at < columns; at += simd::kLanes<T>) {
-          const auto sum = simd::multiplyAdd(factor, simd::load(terms + at), simd::load(sums + at));
-          simd::storeFirst(sums + at, sum, columns - at);
-        }
-      }
-    }
-  });
-}
-
 }  // namespace lanewise::kernels

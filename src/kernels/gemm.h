@@ -5,7 +5,6 @@
 #include "base/size.h"
 #include "kernels/finish.h"
 #include "kernels/panels.h"
-#include "tensor/dtype.h"
 
 namespace lanewise::kernels {
 
@@ -27,9 +26,5 @@ struct Gemm {
 
 /// Computes the columns of `panels`, in every row.
 void gemm(const Gemm& problem, Range panels);
-
-/// c = a * b for dense matrices of any real hub type, with nothing packed.
-void plainMatMul(DType hub, const void* a, const void* b, void* c, size_t depth, size_t columns,
-                 Range rows);
 
 }  // namespace lanewise::kernels

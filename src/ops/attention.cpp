@@ -5,6 +5,7 @@
 #include "kernels/gemm.h"
 #include "kernels/normalize.h"
 #include "kernels/pointwise.h"
+#include "kernels/row_product.h"
 #include "kernels/strided.h"
 #include "ops/checks.h"
 
@@ -85,15 +86,20 @@ struct BoundAttention {
            row * stack.rowStride;
   }
 
-  void pack(const Frame& frame, size_t index, Operand operand, const Panels& layout,
-            float* packed) const {
+  kernels::MatrixView view(const Frame& frame, Operand operand, size_t index) const {
     const Stack& stack = operands[operand];
-    kernels::packPanels(layout, {matrix(frame, stack, index), stack.rowStride, stack.columnStride},
-                        packed, {0, layout.count()});
+    return {matrix(frame, stack, index), stack.rowStride, stack.columnStride};
+  }
+
+  void applyScale(float* values, size_t count) const {
+    const kernels::ChainStep scaling{Function::Affine, scale};
+    if (count > 0)
+      kernels::runChain({&scaling, 1}, DType::Float32, {values}, nullptr, values, count);
   }
 
   /// Turns one query's scores into weights.
   void normalize(const Frame& frame, size_t index, size_t row, float* scores) const {
+    if (length() == 0) return;
     if (operands.size() > Mask) {
       const kernels::ChainStep add{Function::Add};
       const kernels::RowOperand mask{matrix(frame, operands[Mask], index, row),
@@ -105,14 +111,41 @@ struct BoundAttention {
     if (zeroMaskedRows && std::isnan(scores[0])) std::fill_n(scores, length(), 0.0F);
   }
 
+  /// As in decoding, where one query meets a long cache.
+  bool readsInPlace() const {
+    const auto hasDenseSide = [](const Stack& stack) {
+      return stack.rowStride == 1 || stack.columnStride == 1;
+    };
+    return rows <= kernels::kMostUnpackedRows && hasDenseSide(operands[Keys]) &&
+           hasDenseSide(operands[Values]);
+  }
+
+  size_t workspaceFloats() const {
+    if (readsInPlace()) return length();
+    return checkedAdd(checkedAdd(keyLayout.floats(), valueLayout.floats()),
+                      checkedMultiply(kBlockRows, length()));
+  }
+
+  void runInPlace(const Frame& frame, size_t index) const {
+    auto* scores = reinterpret_cast<float*>(frame.workspace);
+    for (size_t row = 0; row < rows; ++row) {
+      kernels::multiplyRow(matrix(frame, operands[Queries], index, row), view(frame, Keys, index),
+                           keyLayout.depth, length(), scores);
+      applyScale(scores, length());
+      normalize(frame, index, row, scores);
+      kernels::multiplyRow(scores, view(frame, Values, index), length(), valueLayout.columns,
+                           matrix(frame, result, index, row));
+    }
+  }
+
   void run(const Frame& frame, size_t index, Range blocks) const {
+    if (readsInPlace()) return runInPlace(frame, index);
     auto* keys = reinterpret_cast<float*>(frame.workspace);
     float* values = keys + keyLayout.floats();
     float* scores = values + valueLayout.floats();
-    pack(frame, index, Keys, keyLayout, keys);
-    pack(frame, index, Values, valueLayout, values);
-    const kernels::ChainStep scaling{Function::Affine, scale};
-    kernels::runChain({&scaling, 1}, DType::Float32, {keys}, nullptr, keys, keyLayout.floats());
+    kernels::packPanels(keyLayout, view(frame, Keys, index), keys, {0, keyLayout.count()});
+    kernels::packPanels(valueLayout, view(frame, Values, index), values, {0, valueLayout.count()});
+    applyScale(keys, keyLayout.floats());
 
     for (size_t block = blocks.begin; block < blocks.end; ++block) {
       const Range range = unitRange(block, kBlockRows, rows);
@@ -124,7 +157,7 @@ struct BoundAttention {
                      .c = scores,
                      .cStride = length()},
                     {0, keyLayout.count()});
-      for (size_t row = 0; row < range.size() && length() > 0; ++row) {
+      for (size_t row = 0; row < range.size(); ++row) {
         normalize(frame, index, range.begin + row, scores + row * length());
       }
       kernels::gemm({.a = scores,
@@ -167,9 +200,7 @@ void Attention::prepare(Planner& plan) const {
                                         orders[kResultOrder].transform(inverted), rank},
                              .scale = scale,
                              .zeroMaskedRows = zeroMaskedRows};
-  const size_t floats = checkedAdd(checkedAdd(bound.keyLayout.floats(), bound.valueLayout.floats()),
-                                   checkedMultiply(kBlockRows, bound.length()));
-  plan.reserveWorkspace(checkedMultiply(floats, sizeof(float)));
+  plan.reserveWorkspace(checkedMultiply(bound.workspaceFloats(), sizeof(float)));
 
   const size_t matrices = elementCount(bound.batch);
   const size_t blocks = divideUp(bound.rows, kBlockRows);

@@ -1,6 +1,7 @@
 #include "ops/matmul.h"
 
 #include "kernels/gemm_blocks.h"
+#include "kernels/row_product.h"
 #include "ops/checks.h"
 
 namespace lanewise::ops {
@@ -48,12 +49,13 @@ void planPlain(Planner& plan, const Products& products, DType hub, Slot output) 
   const Slot b = plan.inputAs(1, hub);
   plan.add(products.count() * products.rows, [=](const Frame& frame, Range units) {
     const auto& [batch, left, right, rows, depth, columns] = products;
-    forEachRow(units, rows, [&](size_t index, Range range) {
-      const size_t size = sizeOf(hub);
-      kernels::plainMatMul(hub, frame.at(a) + products.leftIndex(index) * rows * depth * size,
-                           frame.at(b) + products.rightIndex(index) * depth * columns * size,
-                           frame.at(output) + index * rows * columns * size, depth, columns, range);
-    });
+    const size_t size = sizeOf(hub);
+    for (size_t row = units.begin; row < units.end; ++row) {
+      const size_t leftRow = products.leftIndex(row / rows) * rows + row % rows;
+      kernels::multiplyRow(hub, frame.at(a) + leftRow * depth * size,
+                           frame.at(b) + products.rightIndex(row / rows) * depth * columns * size,
+                           depth, columns, frame.at(output) + row * columns * size);
+    }
   });
 }
 
@@ -90,9 +92,8 @@ void MatMul::prepare(Planner& plan) const {
   const Products products(stackOf(plan.inputs[0].dims, true), stackOf(right, false));
   plan.countMultiplyAdds(products.count() * products.rows * products.columns, products.depth);
 
-  // Packing does not pay for a row or two.
   const DType hub = hubOf(plan.inputs[0].dtype);
-  if (hub != DType::Float32 || (!packed && products.rows <= 2)) {
+  if (hub != DType::Float32 || (!packed && products.rows <= kernels::kMostUnpackedRows)) {
     return planPlain(plan, products, hub, EpiloguePlan(plan, *this, Afterwards).target());
   }
 

@@ -3,6 +3,8 @@
 #include "ops/attention.h"
 #include "ops/matmul.h"
 #include "ops/normalize.h"
+#include "ops/reshape.h"
+#include "ops/strided.h"
 #include "passes/match.h"
 #include "passes/passes.h"
 
@@ -79,6 +81,28 @@ Value* fuseProducts(Graph& graph, const Node& mixing) {
                : attend(graph, attributes, sum->inputs[1], mixing.inputs[1], sum->inputs[0]);
 }
 
+/// PyTorch's newer exporter swaps the last two axes of the keys with the leading ones merged, and
+/// then parts those again. That is one transpose, which attention can take in.
+Value* unmergedSwap(Graph& graph, const Value* parted) {
+  if (!parted->producedBy<ops::Reshape>()) return nullptr;
+  const Value* swapped = parted->producer->inputs[0];
+  if (orderOf(swapped) != Axes{0, 2, 1}) return nullptr;
+  const Value* merged = swapped->producer->inputs[0];
+  if (!merged->producedBy<ops::Reshape>()) return nullptr;
+  Value* keys = merged->producer->inputs[0];
+  const Dims& dims = keys->info.dims;
+  Axes order{0, 1, 3, 2};
+  if (dims.size() != 4 || dims.slice(2, 4) != merged->info.dims.slice(1, 3) ||
+      permuted(dims, order) != parted->info.dims) {
+    return nullptr;
+  }
+  if (const auto inner = orderOf(keys)) {
+    order = permuted(*inner, order);
+    keys = keys->producer->inputs[0];
+  }
+  return graph.add(ops::transpose(order), {keys});
+}
+
 Value* fuseResultOrder(Graph& graph, const Value* result, const Axes& order) {
   const auto* attention = result->producedBy<ops::Attention>();
   if (!attention || result->uses != 1 || attention->orders.back() || !keepsLastAxis(order))
@@ -94,7 +118,8 @@ void fuseAttention(Graph& graph) {
   graph.rewriteValues([&](Node& node) -> Value* {
     if (const auto order = orderOf(node.outputs[0]))
       return fuseResultOrder(graph, node.inputs[0], *order);
-    return matMulOf(node.outputs[0]) ? fuseProducts(graph, node) : nullptr;
+    return matMulOf(node.outputs[0]) ? fuseProducts(graph, node)
+                                     : unmergedSwap(graph, node.outputs[0]);
   });
 }
 

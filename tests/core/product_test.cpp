@@ -58,7 +58,7 @@ TEST_CASE("attention") {
   for (int round = 0; round < 100; ++round) {
     CAPTURE(round);
     const size_t heads = random.size(1, 3);
-    const size_t rows = random.size(1, 60);
+    const size_t rows = random.size(1, random.pick({2, 60}));
     const size_t depth = random.size(1, 17);
     const size_t length = random.size(1, 40);
     const size_t width = random.size(1, 17);

@@ -84,6 +84,21 @@ describe('fuses', () => {
     fused,
   );
 
+  const merged = op('Reshape', [heads('x'), i64([-1, 9, HEAD_SIZE])]);
+  const keys = op('Reshape', [transpose(merged, [0, 2, 1]), i64([BATCH, HEADS, HEAD_SIZE, 9])]);
+  testGraph(
+    'keys that are transposed with their heads merged',
+    feeds,
+    { y: attention({ score: (q) => matmul(q, keys) }).y },
+    { ...fused, transposes: 0, dynamicInputs: feeds },
+  );
+  testGraph(
+    'one query on a long sequence',
+    { x: tokens(1), context: tokens(37) },
+    { y: attention({ context: 'context' }).y },
+    fused,
+  );
+
   // PyTorch gives a row that is wholly masked zeros, where Softmax gives NaN.
   const guard = (p) => op('Where', [op('IsNaN', [p]), f32(0), p]);
   const mask = causalMask(9, -Infinity);
