@@ -114,6 +114,16 @@ TEST_CASE("convolution by patches") {
   }
 }
 
+TEST_CASE("convolution of one pixel, which is a product with one row") {
+  Random random(6);
+  for (size_t filters = 40; filters < 130; ++filters) {
+    CAPTURE(filters);
+    WindowCase test(random, {1, {1, 1}, 1, 1, 1}, random.size(1, 9));
+    test.image[0] = 1;
+    checkConv(random, test, random.floats(test.image), filters, 1);
+  }
+}
+
 TEST_CASE("depthwise convolution") {
   Random random(2);
   for (int round = 0; round < 200; ++round) {
