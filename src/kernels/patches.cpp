@@ -13,17 +13,17 @@ constexpr size_t kLanes = simd::kLanes<float>;
 
 // These two write whole vectors. Whatever they spoil is written later, or is a patch's spare room.
 
-[[clang::no_builtin]] void copyRoughly(const float* from, float* to, size_t count) {
-  for (size_t i = 0; i < count; i += kLanes) simd::store(to + i, simd::load(from + i));
+[[clang::no_builtin]] void copyRoughly(const uint8_t* from, uint8_t* to, size_t count) {
+  for (size_t i = 0; i < count; i += simd::kVectorBytes) simd::store(to + i, simd::load(from + i));
 }
 
-[[clang::no_builtin]] void zeroRoughly(float* to, size_t count) {
-  for (size_t i = 0; i < count; i += kLanes) simd::store(to + i, simd::Floats{});
+[[clang::no_builtin]] void fillRoughly(uint8_t* to, size_t count, uint8_t fill) {
+  for (size_t i = 0; i < count; i += simd::kVectorBytes) simd::store(to + i, simd::splat(fill));
 }
 
 /// Gathers one line of the kernel, for output pixels `xs` of one line.
-void gatherLine(const WindowAxis& width, const float* line, size_t pixelStride, size_t channels,
-                Range xs, float* patches, size_t stride) {
+void gatherLine(const WindowAxis& width, const uint8_t* line, size_t pixelStride, size_t channels,
+                Range xs, uint8_t padding, uint8_t* patches, size_t stride) {
   const bool tapsAdjoin = width.dilation == 1 && pixelStride == channels;
   const ptrdiff_t lastInside = static_cast<ptrdiff_t>(width.input - width.kernel);
   for (size_t x = xs.begin; x < xs.end; ++x, patches += stride) {
@@ -37,7 +37,7 @@ void gatherLine(const WindowAxis& width, const float* line, size_t pixelStride, 
       if (const auto at = static_cast<size_t>(width.position(x, tap)); at < width.input) {
         copyRoughly(line + at * pixelStride, patches + tap * channels, channels);
       } else {
-        zeroRoughly(patches + tap * channels, channels);
+        fillRoughly(patches + tap * channels, channels, padding);
       }
     }
   }
@@ -69,26 +69,32 @@ void scatterTap(const WindowAxis& width, size_t tap, const float* patches, size_
 
 }  // namespace
 
-void gatherPatches(const Window& window, const float* input, size_t pixelStride, size_t channels,
-                   Range pixels, float* patches) {
+void gatherPatches(const Window& window, const uint8_t* input, size_t pixelStride, size_t channels,
+                   Range pixels, uint8_t padding, uint8_t* patches) {
   const WindowAxis& width = window.width;
-  const size_t stride = patchStride(window.taps() * channels);
+  const size_t stride = patchStride<uint8_t>(window.taps() * channels);
   forEachRow(pixels, width.output, [&](size_t outputLine, Range xs) {
     size_t nextTap = 0;
-    const auto zeroUpTo = [&](size_t tap) {
+    const auto padUpTo = [&](size_t tap) {
       for (size_t i = 0; i < xs.size() && tap > nextTap; ++i) {
-        zeroRoughly(patches + i * stride + nextTap * channels, (tap - nextTap) * channels);
+        fillRoughly(patches + i * stride + nextTap * channels, (tap - nextTap) * channels, padding);
       }
     };
     window.forEachInputLine(outputLine, [&](size_t line, size_t firstTap) {
-      zeroUpTo(firstTap);
+      padUpTo(firstTap);
       gatherLine(width, input + line * width.input * pixelStride, pixelStride, channels, xs,
-                 patches + firstTap * channels, stride);
+                 padding, patches + firstTap * channels, stride);
       nextTap = firstTap + width.kernel;
     });
-    zeroUpTo(window.taps());
+    padUpTo(window.taps());
     patches += xs.size() * stride;
   });
+}
+
+void gatherPatches(const Window& window, const float* input, size_t pixelStride, size_t channels,
+                   Range pixels, float* patches) {
+  gatherPatches(window, reinterpret_cast<const uint8_t*>(input), pixelStride * sizeof(float),
+                channels * sizeof(float), pixels, 0, reinterpret_cast<uint8_t*>(patches));
 }
 
 void scatterPatches(const Window& window, const float* patches, size_t groups, size_t channels,

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
+#include <cstdint>
 
 #include "kernels/finish.h"
 #include "kernels/window.h"
@@ -9,13 +12,26 @@
 // channel. A convolution is a matrix product of patches and weights.
 namespace lanewise::kernels {
 
-/// The floats between patches in `gatherPatches`, with room for stores of whole vectors.
-constexpr size_t patchStride(size_t patchSize) { return roundUp(patchSize + 3, 4); }
+/// The elements between patches in `gatherPatches`, with room for stores of whole vectors.
+template <class T = float>
+constexpr size_t patchStride(size_t patchSize) {
+  return roundUp(patchSize * sizeof(T) + 15, 16) / sizeof(T);
+}
+
+/// Whether each patch is one input pixel, with none skipped, so the image is already the matrix.
+inline bool patchesArePixels(const Window& window) {
+  return std::ranges::all_of(std::array{window.depth, window.height, window.width}, [](auto axis) {
+    return axis.kernel == 1 && axis.stride == 1 && axis.output == axis.input;
+  });
+}
 
 /// Copies the patches of a few output pixels, with zeros for padding. Of each input pixel's
 /// `pixelStride` floats, it takes the first `channels`.
 void gatherPatches(const Window& window, const float* input, size_t pixelStride, size_t channels,
                    Range pixels, float* patches);
+/// The same for quantised images, whose padding is their zero point.
+void gatherPatches(const Window& window, const uint8_t* input, size_t pixelStride, size_t channels,
+                   Range pixels, uint8_t padding, uint8_t* patches);
 
 /// The reverse, for a transposed convolution: sums what overlapping patches hold for each pixel
 /// of the window's *input*, and finishes the sums. `patches` is dense, and holds

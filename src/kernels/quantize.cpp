@@ -40,7 +40,8 @@ void quantizeToBytes(const float* source, RowScaling scaling, StoredRange range,
     const auto stepsAt = [&](size_t at) {
       const auto [scale, zeroPoint] = parametersAt(at);
       const Floats steps = round<Rule>(simd::load(source + at) / scale) + (zeroPoint + offset);
-      return simd::roundSmall(simd::atMost(simd::atLeast(Floats{}, steps), simd::splat(255.F)));
+      return simd::roundSmall(
+          simd::atMost(simd::atLeast(Floats{}, steps), simd::constant<255.F>()));
     };
     for (size_t at = 0; at < count; at += 4 * kLanes) {
       const simd::Bytes bytes = simd::narrowToBytes(
@@ -60,17 +61,11 @@ void dequantizeWith(const auto& load, RowScaling scaling, float* target, size_t 
   });
 }
 
-template <class Byte>
-void dequantizeBytes(const void* source, RowScaling scaling, float* target, size_t count) {
-  const auto* bytes = static_cast<const Byte*>(source);
-  dequantizeWith([bytes](size_t at) { return simd::toFloats(simd::loadWidened(bytes + at)); },
-                 scaling, target, count);
-}
-
 }  // namespace
 
-void quantize(const float* source, RowScaling scaling, Ties ties, StoredRange range, DType to,
-              void* target, size_t count) {
+void quantize(const float* source, RowScaling scaling, const StoredType& type, void* target,
+              size_t count) {
+  const auto [to, range, ties, saturate] = type;
   if (to == DType::Int8 || to == DType::Uint8) {
     const auto toBytes =
         ties == Ties::ToEven ? quantizeToBytes<Ties::ToEven> : quantizeToBytes<Ties::AwayFromZero>;
@@ -87,18 +82,25 @@ void quantize(const float* source, RowScaling scaling, Ties ties, StoredRange ra
         if (isInteger(to)) {
           steps = ties == Ties::ToEven ? simd::roundTiesToEven(steps) : simd::roundTiesAway(steps);
         }
-        simd::store(&block[at], simd::clamp(steps + zeroPoint, simd::splat(range.low),
-                                            simd::splat(range.high)));
+        // Adding a zero point of zero would lose the sign of a float's zero.
+        steps = zeroPoint == 0 ? steps : steps + zeroPoint;
+        simd::store(&block[at],
+                    simd::clamp(steps, simd::splat(range.low), simd::splat(range.high)));
       }
       convert(DType::Float32, block.data(), to, static_cast<std::byte*>(target) + done * sizeOf(to),
-              size);
+              size, {.saturate = saturate});
     }
   });
 }
 
 void dequantize(DType from, const void* source, RowScaling scaling, float* target, size_t count) {
-  if (from == DType::Int8) return dequantizeBytes<int8_t>(source, scaling, target, count);
-  if (from == DType::Uint8) return dequantizeBytes<uint8_t>(source, scaling, target, count);
+  if (from == DType::Int8 || from == DType::Uint8) {
+    const auto load = [bytes = static_cast<const uint8_t*>(source),
+                       sign = simd::splat(from == DType::Int8 ? 0x80 : 0)](size_t at) {
+      return simd::toFloats((simd::loadWidened(bytes + at) ^ sign) - sign);
+    };
+    return dequantizeWith(load, scaling, target, count);
+  }
   convert(from, source, DType::Float32, target, count);
   dequantizeWith([target](size_t at) { return simd::load(target + at); }, scaling, target, count);
 }

@@ -24,9 +24,18 @@ struct StoredRange {
   float high;
 };
 
-/// Rounds if `to` is an integer type, and saturates to `range`.
-void quantize(const float* source, RowScaling scaling, Ties ties, StoredRange range, DType to,
-              void* target, size_t count);
+/// A quantised type, and how values are made to fit it.
+struct StoredType {
+  DType dtype;
+  StoredRange range;
+  /// For integers.
+  Ties ties;
+  /// For narrow floats.
+  bool saturate;
+};
+
+void quantize(const float* source, RowScaling scaling, const StoredType& type, void* target,
+              size_t count);
 
 void dequantize(DType from, const void* source, RowScaling scaling, float* target, size_t count);
 

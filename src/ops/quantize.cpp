@@ -73,7 +73,9 @@ class Runs {
 };
 
 kernels::StoredRange rangeOf(DType dtype) {
-  const float count = std::ldexp(1.F, static_cast<int>(8 * sizeOf(dtype)));
+  // A narrow float saturates, or not, as it is converted.
+  if (isFloat(dtype)) return {-INFINITY, INFINITY};
+  const float count = std::ldexp(1.F, static_cast<int>(bitsOf(dtype)));
   if (kindOf(dtype) == DTypeKind::Unsigned) return {0, count - 1};
   return {-count / 2, count / 2 - 1};
 }
@@ -114,10 +116,10 @@ void Scaling::infer(Inputs inputs, Outputs outputs) const {
 void Quantize::prepare(Planner& plan) const {
   const Slot source = plan.inputAs(0, DType::Float32);
   const Runs runs(plan, *this);
-  const kernels::StoredRange range = rangeOf(to);
+  const kernels::StoredType type{to, rangeOf(to), ties, saturate};
   plan.add(runs.units(), [=, this](const Frame& frame, Range units) {
     runs.forEach(frame, units, [&](size_t first, size_t count, kernels::RowScaling scaling) {
-      kernels::quantize(frame.at<float>(source) + first, scaling, ties, range, to,
+      kernels::quantize(frame.at<float>(source) + first, scaling, type,
                         frame.outputs[0].data + first * sizeOf(to), count);
     });
   });

@@ -17,6 +17,8 @@ struct ScalingAttributes {
   int64_t blockSize = 0;
   /// For Quantize.
   Ties ties = Ties::ToEven;
+  /// For Quantize to an 8-bit float: see `Narrowing`.
+  bool saturate = true;
 
   bool operator==(const ScalingAttributes&) const = default;
 };

@@ -1,36 +1,59 @@
 #pragma once
 
+#include <array>
+
 #include "simd/vector.h"
 
 // Between bytes and wider lanes, for quantised tensors.
 namespace lanewise::simd {
 
 using Bytes = Vector<uint8_t>;
-using Shorts = Vector<int16_t>;
 
 /// The four bytes from `from`, each in a lane of its own.
-template <class Byte>
-Ints loadWidened(const Byte* from) {
-  const v128_t bytes = wasm_v128_load32_zero(from);
-  if constexpr (std::is_signed_v<Byte>) {
-    return wasm_i32x4_extend_low_i16x8(wasm_i16x8_extend_low_i8x16(bytes));
-  }
-  return wasm_u32x4_extend_low_u16x8(wasm_u16x8_extend_low_u8x16(bytes));
+inline Ints loadWidened(const uint8_t* from) {
+  return wasm_u32x4_extend_low_u16x8(wasm_u16x8_extend_low_u8x16(wasm_v128_load32_zero(from)));
 }
 
+/// The eight bytes from `from`, each in 16 bits.
+inline Ints loadAsShorts(const int8_t* from) { return wasm_i16x8_load8x8(from); }
+
+inline Ints lowHalfAsShorts(Bytes bytes) { return wasm_u16x8_extend_low_u8x16(bytes); }
+inline Ints highHalfAsShorts(Bytes bytes) { return wasm_u16x8_extend_high_u8x16(bytes); }
+
+/// The sum of the four bytes in each lane.
+inline Ints sumBytes(Bytes bytes) {
+  return wasm_u32x4_extadd_pairwise_u16x8(wasm_u16x8_extadd_pairwise_u8x16(bytes));
+}
+
+/// Sixteen lanes, of which lane `i` holds byte `i` of each of the four vectors.
+inline std::array<Ints, 4> interleave(Bytes a, Bytes b, Bytes c, Bytes d) {
+  const auto low = [](Bytes x, Bytes y) {
+    return wasm_i8x16_shuffle(x, y, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+  };
+  const auto high = [](Bytes x, Bytes y) {
+    return wasm_i8x16_shuffle(x, y, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+  };
+  return {low(low(a, c), low(b, d)), high(low(a, c), low(b, d)), low(high(a, c), high(b, d)),
+          high(high(a, c), high(b, d))};
+}
+
+/// Where the compiler can prove that no lane is negative, it picks wasm's unsigned conversion,
+/// which takes x86 seven instructions. So hot loops keep the sign from it.
 inline Floats toFloats(Ints ints) { return __builtin_convertvector(ints, Floats); }
 
-/// To the nearest integer, with ties to even, for magnitudes below 2^22. Adding this constant
-/// leaves the integer in the low bits, at a fraction of the cost of wasm's conversion on x86.
-inline Ints roundSmall(Floats values) {
-  const Floats shift = splat(0x1.8p23F);
-  return __builtin_bit_cast(Ints, values + shift) - __builtin_bit_cast(Ints, shift);
+/// To the nearest integer, with ties to even, plus `offset`. Adding this constant leaves the
+/// integer in the low bits, at a fraction of the cost of wasm's conversion on x86. Values must be
+/// above -2^22, and those above 2^22 give some integer that is as large.
+inline Ints roundSmall(Floats values, Ints offset = {}) {
+  constexpr float kShift = 0x1.8p23F;
+  return __builtin_bit_cast(Ints, values + constant<kShift>()) +
+         (offset - __builtin_bit_cast(int32_t, kShift));
 }
 
 inline Floats roundTiesToEven(Floats values) { return wasm_f32x4_nearest(values); }
 
 inline Floats roundTiesAway(Floats values) {
-  const Floats underHalf = splat(0x1.fffffep-2F);
+  const Floats underHalf = constant<0x1.fffffep-2F>();
   return wasm_f32x4_trunc(values + __builtin_elementwise_copysign(underHalf, values));
 }
 

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "base/size.h"
+#include "kernels/panels.h"
+
+namespace lanewise::kernels {
+
+/// A matrix of unsigned integers of 2, 4 or 8 bits, stored column by column from the low bits up.
+/// Each block of a column has a scale and a zero point. The kernels read it as it is.
+struct BlockWeights {
+  const uint8_t* data;
+  size_t bits;
+  size_t depth;
+  size_t columns;
+  /// A multiple of the weights in 32 bits. Columns are padded to whole blocks.
+  size_t blockSize;
+  /// Columns x blocks.
+  const float* scales;
+  /// The same, or null for the middle of the range.
+  const float* zeroPoints;
+
+  size_t blocks() const { return divideUp(depth, blockSize); }
+  /// The depth in whole words, which is what the kernels cover.
+  size_t paddedDepth() const { return roundUp(depth, 32 / bits); }
+};
+
+/// Writes `columns` as one float panel of `paddedDepth()` rows.
+void decodePanel(const BlockWeights& weights, Range columns, float* panel);
+
+/// Sets `columns` of `result` to the product of `row`, padded with zeros to `paddedDepth()`, and
+/// the weights.
+void multiplyRow(const float* row, const BlockWeights& weights, Range columns, float* result);
+
+}  // namespace lanewise::kernels

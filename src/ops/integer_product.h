@@ -1,0 +1,53 @@
+#pragma once
+
+#include <optional>
+
+#include "ops/conv.h"
+#include "ops/integer_weights.h"
+
+namespace lanewise::ops {
+
+constexpr bool isByte(DType dtype) { return dtype == DType::Int8 || dtype == DType::Uint8; }
+
+/// A matrix product or a convolution of 8-bit integers less their zero points, summed exactly.
+///
+/// Without scales, the result is the int32 sums. With them it is sum * scale + bias, either in
+/// float32, which takes an epilogue, or rounded to bytes.
+class IntegerProduct final : public FusingOperator {
+ public:
+  /// All but the first two are optional. The activations have one zero point. The last three hold
+  /// one value, or one for each index along the result's last axis.
+  enum Input : uint8_t { Activations, Weights, ZeroPoint, WeightZeroPoints, Scales, Bias, Count };
+
+  struct Packed {
+    Dims sourceDims;
+    IntegerWeights layout;
+  };
+
+  /// `real` is the MatMul or the Conv that this computes, with no epilogue.
+  explicit IntegerProduct(OperatorPtr real) : real(std::move(real)) {}
+
+  OperatorTraits traits() const override;
+  size_t ownInputs() const override { return Count; }
+  std::shared_ptr<FusingOperator> copy() const override {
+    return std::make_shared<IntegerProduct>(*this);
+  }
+  DType inferType(Inputs inputs) const override;
+  Dims inferResult(Inputs inputs) const override;
+  void prepare(Planner& plan) const override;
+
+  /// Null for a matrix product.
+  const Conv* conv() const { return dynamic_cast<const Conv*>(real.get()); }
+  IntegerWeights layoutFor(const Shape& weights) const;
+
+  OperatorPtr real;
+  /// The dtype, zero point and bounds of a result in bytes.
+  std::optional<kernels::SumTarget> rounded;
+  /// Set where the weights are already packed, together with their zero points.
+  std::optional<Packed> packed;
+};
+
+/// The zero point of each of `columns`, from a tensor of one or of that many, which may be absent.
+void spreadZeroPoints(const TensorInfo* given, int32_t* zeroPoints, size_t columns);
+
+}  // namespace lanewise::ops
