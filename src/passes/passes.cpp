@@ -1,6 +1,7 @@
 #include "passes/passes.h"
 
 #include "graph/verify.h"
+#include "passes/quantization.h"
 
 namespace lanewise::passes {
 
@@ -8,12 +9,15 @@ void prepareGraph(Graph& graph, bool optimize) {
   graph.removeDeadCode();
   if (optimize) {
     for (const auto pass :
-         {foldConstants, simplifyArithmetic, fuseActivations, fuseLayerNorm, fuseAttention,
-          sinkTransposes, foldPadding, foldScales, deduplicateConstants, fuseChains}) {
+         {foldAllButQuantizedWeights, widenHalves, simplifyArithmetic, fuseActivations,
+          fuseLayerNorm, fuseAttention, sinkTransposes, sinkDequantize, fuseIntegerProducts,
+          fuseIntegerPointwise, keepMatricesPacked, foldConstants, foldPadding, foldScales,
+          deduplicateConstants, fuseChains}) {
       pass(graph);
     }
   }
   packWeights(graph);
+  packIntegerWeights(graph);
   verify(graph);
 }
 

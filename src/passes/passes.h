@@ -14,6 +14,9 @@ void prepareGraph(Graph& graph, bool optimize);
 /// Computes the nodes whose inputs are all constant.
 void foldConstants(Graph& graph);
 
+/// Computes float16 regions in float32, with casts only at their edges.
+void widenHalves(Graph& graph);
+
 /// Merges constants that agree in dtype, shape, annotations and bits, in linear time.
 void deduplicateConstants(Graph& graph);
 

@@ -6,12 +6,14 @@
 #include "ops/generate.h"
 #include "ops/normalize.h"
 #include "ops/pad.h"
+#include "ops/quantize.h"
 #include "ops/resize.h"
 #include "ops/split.h"
 #include "ops/strided.h"
 #include "passes/fold_constants.h"
 #include "passes/match.h"
 #include "passes/passes.h"
+#include "passes/quantized_match.h"
 
 // A node on transposed inputs is the transpose of a node on the originals, with its axes renamed:
 // axis `a` of the transposed tensor is axis `order[a]` of the original.
@@ -46,6 +48,15 @@ class Sinker : ops::Builder {
     return node.as<ops::Pointwise>() || node.as<ops::Cast>() || node.as<ops::Where>();
   }
 
+  /// Whether undoing `order` leaves the axes that are longer than one in the sequence they have.
+  static bool movesNothing(const Dims& dims, const Axes& order) {
+    Axes targets;
+    for (size_t axis = 0; axis < dims.size(); ++axis) {
+      if (dims[axis] != 1) targets.push_back(order[order.size() - dims.size() + axis]);
+    }
+    return std::ranges::is_sorted(targets);
+  }
+
   /// The order to sink, if undoing it on every input adds no transpose of any size.
   std::optional<Axes> commonOrder(std::span<Value* const> data) const {
     std::optional<Axes> order;
@@ -55,10 +66,8 @@ class Sinker : ops::Builder {
     const auto isCheap = [&](const Value* input) {
       const TensorInfo& info = input->info;
       if (!info.ranked || info.rank() > order->size()) return false;
-      const auto isLong = [](Dim dim) { return dim != 1; };
       return input->isConstant() || orderOf(input) == order ||
-             knownTranspose(input, inverted(*order)) ||
-             std::ranges::count_if(info.dims, isLong) <= 2;
+             knownTranspose(input, inverted(*order)) || movesNothing(info.dims, *order);
     };
     return order && order->size() > 2 && std::ranges::all_of(data, isCheap) ? order : std::nullopt;
   }
@@ -118,6 +127,12 @@ class Sinker : ops::Builder {
     if (isElementwise(node)) return node.op;
     if (const auto* op = node.as<ops::Concat>()) return withAxis(*op);
     if (const auto* op = node.as<ops::Split>()) return withAxis(*op);
+    // Blocks have a tensor of scales, which would need a transpose of its own.
+    if (const auto* op = node.as<ops::Scaling>(); op && op->blockSize == 0) {
+      if (hasOneScale(node)) return node.op;
+      const auto* quantize = node.as<ops::Quantize>();
+      return quantize ? withAxis(*quantize) : withAxis(*node.as<ops::Dequantize>());
+    }
     // Softmax is fastest along the last axis, so it is not moved off that.
     if (const auto* op = node.as<ops::Softmax>()) {
       return resolveAxis(op->axis, rank) + 1 < rank ? withAxis(*op) : nullptr;

@@ -1,0 +1,166 @@
+#include "ops/builder.h"
+#include "ops/conv.h"
+#include "ops/integer_product.h"
+#include "ops/matmul.h"
+#include "ops/pool.h"
+#include "ops/quantize.h"
+#include "passes/fold_constants.h"
+#include "passes/match.h"
+#include "passes/quantization.h"
+#include "passes/quantized_match.h"
+
+namespace lanewise::passes {
+namespace {
+
+using ops::IntegerProduct;
+using enum IntegerProduct::Input;
+
+/// The most products of two bytes that an int32 sum is sure to hold.
+constexpr int64_t kMaxDepth = INT32_MAX / (UINT8_MAX * UINT8_MAX);
+
+/// Whether `list` holds one value, or one for each index along the last axis of `result`.
+bool isByColumn(const Value* list, const Value* result) {
+  const TensorInfo& info = list->info;
+  if (!info.isConcrete() || info.rank() > result->info.rank()) return false;
+  return info.size() == 1 ||
+         (info.dims.back() == info.size() && result->info.dims.back() == info.size());
+}
+
+/// The node that computes `value` as an integer product of that dtype, for one user.
+const Node* productOf(const Value* value, DType dtype) {
+  const bool matches = value->producedBy<IntegerProduct>() && value->info.dtype == dtype &&
+                       value->uses == 1 && value->producer->inputs[Weights]->info.rank() > 1;
+  return matches ? value->producer : nullptr;
+}
+
+class Fuser : ops::Builder {
+ public:
+  using Builder::Builder;
+
+  Value* rewrite(const Node& node) const {
+    if (node.as<ops::MatMul>() || node.as<ops::Conv>()) return fromDequantized(node);
+    if (node.as<ops::Pool>() || node.as<ops::Reduce>()) return fromAverage(node);
+    if (nodeOf(node.outputs[0], Function::Multiply)) return withScales(node);
+    const auto rounded = roundedBy(node);
+    return rounded ? withRounding(*rounded) : nullptr;
+  }
+
+ private:
+  Value* folded(Function function, Value* a, Value* b) const {
+    return addFolded(graph, ops::pointwise(function), {a, b});
+  }
+
+  /// The zero point of a Dequantize, in the dtype of its data.
+  Value* zeroPointOf(const Node& dequantize) const {
+    Value* given = dequantize.optionalInput(2);
+    const DType dtype = dequantize.inputs[0]->info.dtype;
+    if (!given || given->info.dtype == dtype) return given;
+    return addFolded(graph, make<ops::Cast>({dtype}), {given});
+  }
+
+  Value* multiply(OperatorPtr real, const Node& activations, Value* weights, Value* zeroPoints,
+                  Value* scales) const {
+    return graph.add(std::make_shared<IntegerProduct>(std::move(real)),
+                     {activations.inputs[0], weights, zeroPointOf(activations), zeroPoints,
+                      folded(Function::Multiply, cast(activations.inputs[1], DType::Float32),
+                             cast(scales, DType::Float32)),
+                      nullptr});
+  }
+
+  /// A product of two dequantised operands, whose scales do not vary along the sums.
+  Value* fromDequantized(const Node& node) const {
+    const Node* activations = dequantizedBytes(node.inputs[0]);
+    const Node* weights = dequantizedBytes(node.inputs[1]);
+    if (!activations || !weights || !hasOneScale(*activations) || node.inputs.size() > 2) {
+      return nullptr;
+    }
+    const Dims& dims = node.inputs[1]->info.dims;
+    const bool isConv = node.as<ops::Conv>() != nullptr;
+    if (dims.size() < 2) return nullptr;
+    const Dim depth = isConv ? product(std::span(dims).subspan(1)) : dims[dims.size() - 2];
+    const auto* scaling = weights->as<ops::Dequantize>();
+    const bool scalesColumns = hasOneScale(*weights) || (scaling->blockSize == 0 &&
+                                                         resolveAxis(scaling->axis, dims.size()) ==
+                                                             (isConv ? 0 : dims.size() - 1));
+    if (!scalesColumns || !depth.isNumber() || depth.number() > kMaxDepth) return nullptr;
+    return multiply(node.op, *activations, weights->inputs[0], zeroPointOf(*weights),
+                    weights->inputs[1]);
+  }
+
+  /// An average over a small window is a depthwise convolution with weights of one.
+  Value* fromAverage(const Node& node) const {
+    constexpr int64_t kMaxTaps = 256;
+    const Node* image = dequantizedBytes(node.inputs[0]);
+    const Dims& dims = node.inputs[0]->info.dims;
+    if (!image || !hasOneScale(*image) || dims.size() != 4) return nullptr;
+    Dims ones{dims[3], dims[1], dims[2], 1};
+    ops::WindowAttributes window;
+    const auto* reduce = node.as<ops::Reduce>();
+    if (reduce) {
+      const auto axes = reduce->reducedAxes(infosOf(node.inputs));
+      if (!reduce->mean || reduce->promoted || axes != Axes{1, 2}) return nullptr;
+    } else {
+      const ops::Pool& pool = *node.as<ops::Pool>();
+      window = pool.window;
+      const bool isPadded = window.autoPad != ops::AutoPad::Explicit ||
+                            std::ranges::any_of(window.pads, std::identity());
+      const bool countsAllTaps = pool.pooling == ops::Pooling::AverageWithPadding ||
+                                 (pool.pooling == ops::Pooling::Average && !isPadded);
+      if (!countsAllTaps || window.ceilMode) return nullptr;
+      std::ranges::copy(pool.kernel, &ones[1]);
+    }
+    const Dim taps = ones[1] * ones[2];
+    if (!product(ones).isNumber() || product(ones) == 0 || taps.number() > kMaxTaps) return nullptr;
+
+    const Tensor weights(DType::Int8, toShape(ones));
+    std::ranges::fill(weights.elements<int8_t>(), 1);
+    Value* means =
+        multiply(make<ops::Conv>({window, dims[3].number()}), *image, graph.constant(weights),
+                 nullptr, graph.scalar(1 / static_cast<double>(taps.number()), DType::Float32));
+    return reduce && !reduce->keepDims ? reshape(means, integers({-1, dims[3].number()})) : means;
+  }
+
+  /// int32 sums that are cast to floats and scaled, as in dynamic quantisation.
+  Value* withScales(const Node& node) const {
+    for (const size_t index : {0, 1}) {
+      const Value* floats = node.inputs[index];
+      if (!floats->producedBy<ops::Cast>() || floats->uses != 1) continue;
+      const Node* sums = productOf(floats->producer->inputs[0], DType::Int32);
+      if (!sums || !isByColumn(node.inputs[1 - index], floats)) continue;
+      Values inputs = sums->inputs;
+      inputs[Scales] = node.inputs[1 - index];
+      return graph.add(sums->op, std::move(inputs));
+    }
+    return nullptr;
+  }
+
+  /// A product, and any bias, that is quantised again.
+  Value* withRounding(const Rounded& rounded) const {
+    const Value* value = rounded.value;
+    Value* bias = nullptr;
+    if (const Node* sum = nodeOf(value, Function::Add)) {
+      const size_t first = sum->inputs[0]->producedBy<IntegerProduct>() ? 0 : 1;
+      value = sum->inputs[first];
+      bias = sum->inputs[1 - first];
+      if (!isByColumn(bias, value)) return nullptr;
+    }
+    const Node* floats = productOf(value, DType::Float32);
+    if (!floats) return nullptr;
+    const auto op = std::make_shared<IntegerProduct>(*floats->as<IntegerProduct>());
+    op->rounded = rounded.target;
+    Value* step = graph.scalar(rounded.scale, DType::Float32);
+    Values inputs = floats->inputs;
+    inputs[Scales] = folded(Function::Divide, inputs[Scales], step);
+    if (bias) inputs[Bias] = folded(Function::Divide, bias, step);
+    return graph.add(op, std::move(inputs));
+  }
+};
+
+}  // namespace
+
+void fuseIntegerProducts(Graph& graph) {
+  const Fuser fuser(graph);
+  graph.rewriteValues([&](Node& node) { return fuser.rewrite(node); });
+}
+
+}  // namespace lanewise::passes
