@@ -1,8 +1,8 @@
 /** A tensor that belongs to no runtime, so that each can be given the same one. */
 export interface PlainTensor {
-  dtype: 'float32' | 'int64';
+  dtype: 'float32' | 'int64' | 'uint8';
   shape: readonly number[];
-  data: Float32Array<ArrayBuffer> | BigInt64Array<ArrayBuffer>;
+  data: Float32Array<ArrayBuffer> | BigInt64Array<ArrayBuffer> | Uint8Array<ArrayBuffer>;
 }
 
 /** A model's inputs or outputs, by name. */

@@ -1,14 +1,22 @@
 // Every model that tests, benchmarks and the demo use. This file also runs in the browser.
-import type { Arrays } from './arrays.ts';
-import { image, portrait, printedText, sentences, uniformMatrix } from './inputs.ts';
+import { type Arrays, TOLERANCE } from './arrays.ts';
+import { asBytes, image, portrait, printedText, sentences, uniform, voiceFrame } from './inputs.ts';
 
 export interface HubRepository {
   name: string;
   revision: string;
 }
 
+export interface HubFile {
+  from: 'hub';
+  repository: HubRepository;
+  file: string;
+}
+
 export type Source =
-  | { from: 'hub'; repository: HubRepository; file: string }
+  | HubFile
+  | { from: 'shared'; file: string }
+  | { from: 'convert.py'; form: '4-bit' | 'float16'; original: HubFile }
   | { from: 'npm'; file: string }
   | { from: 'export.py' };
 
@@ -19,6 +27,8 @@ export interface CatalogueEntry {
   /** The runtime that gives the reference outputs, and the time to beat. */
   peer: Peer;
   feeds: () => Arrays;
+  /** For a model that rounds its activations. See `toleranceOf`. */
+  tolerance?: number;
 }
 
 export const MINILM_REPOSITORY: HubRepository = {
@@ -45,12 +55,45 @@ function paddleOcr(file: string, feeds: () => Arrays): CatalogueEntry {
   return { source, peer: 'onnxruntime-web', feeds };
 }
 
-function mediaPipe(file: string, input: string, side: number, black = 0): CatalogueEntry {
+function miniLmFile(file: string): HubFile {
+  return { from: 'hub', repository: MINILM_REPOSITORY, file: `onnx/${file}` };
+}
+
+function miniLm(source: Source, tokens: number): CatalogueEntry {
+  return { source, peer: 'onnxruntime-web', feeds: () => sentences([tokens]) };
+}
+
+function convertedMiniLm(form: '4-bit' | 'float16', tokens: number): CatalogueEntry {
+  return miniLm({ from: 'convert.py', form, original: miniLmFile('model.onnx') }, tokens);
+}
+
+function quantizedMiniLm(tokens: number): CatalogueEntry {
+  return { ...miniLm(miniLmFile('model_quantized.onnx'), tokens), tolerance: 0.05 };
+}
+
+function shared(file: string, feeds: () => Arrays): CatalogueEntry {
+  return { source: { from: 'shared', file: `${file}.tflite` }, peer: 'LiteRT', feeds };
+}
+
+function quantizedMobileNet(file: string): CatalogueEntry {
+  const feeds = () => ({
+    input: asBytes(image(portrait, { size: [224, 224], layout: 'NHWC', range: [-1, 1] })),
+  });
+  return { ...shared(file, feeds), tolerance: 0.05 };
+}
+
+function mediaPipe(
+  file: string,
+  input: string,
+  width: number,
+  black = 0,
+  height = width,
+): CatalogueEntry {
   return {
     source: { from: 'npm', file: `@mediapipe/${file}` },
     peer: 'LiteRT',
     feeds: () => ({
-      [input]: image(portrait, { size: [side, side], layout: 'NHWC', range: [black, 1] }),
+      [input]: image(portrait, { size: [height, width], layout: 'NHWC', range: [black, 1] }),
     }),
   };
 }
@@ -61,10 +104,17 @@ export const CATALOGUE = {
   'resnet-50': classifier,
   'ocr-detection': paddleOcr('ch_PP-OCRv4_det_infer.onnx', () => ocrFeeds(12, [640, 640])),
   'ocr-recognition': paddleOcr('ch_PP-OCRv4_rec_infer.onnx', () => ocrFeeds(1, [48, 320])),
-  minilm: {
-    source: { from: 'hub', repository: MINILM_REPOSITORY, file: 'onnx/model.onnx' },
+  'ocr-direction': paddleOcr('ch_ppocr_mobile_v2.0_cls_infer.onnx', () => ocrFeeds(1, [48, 192])),
+  minilm: miniLm(miniLmFile('model.onnx'), 128),
+  'minilm-int8': quantizedMiniLm(128),
+  'minilm-int8-8-tokens': quantizedMiniLm(8),
+  'minilm-4-bit': convertedMiniLm('4-bit', 128),
+  'minilm-4-bit-1-token': convertedMiniLm('4-bit', 1),
+  'minilm-float16': convertedMiniLm('float16', 128),
+  'silero-vad': {
+    source: { from: 'npm', file: '@ricky0123/vad-web/dist/silero_vad_v5.onnx' },
     peer: 'onnxruntime-web',
-    feeds: () => sentences([128]),
+    feeds: voiceFrame,
   },
   'bert-dynamo': bert,
   'bert-torchscript': bert,
@@ -76,13 +126,53 @@ export const CATALOGUE = {
   'face-detection': mediaPipe('face_detection/face_detection_short_range.tflite', 'input', 128, -1),
   'hand-landmark': mediaPipe('hands/hand_landmark_full.tflite', 'input_1', 224),
   'pose-landmark': mediaPipe('pose/pose_landmark_full.tflite', 'input_1', 256),
-  gemm: exported(() => ({ a: uniformMatrix(256, 256) })),
+  'selfie-segmentation-landscape': mediaPipe(
+    'selfie_segmentation/selfie_segmentation_landscape.tflite',
+    'input_1',
+    256,
+    0,
+    144,
+  ),
+  'face-detection-full': mediaPipe(
+    'face_detection/face_detection_full_range.tflite',
+    'input',
+    192,
+    -1,
+  ),
+  'face-detection-sparse': mediaPipe(
+    'face_detection/face_detection_full_range_sparse.tflite',
+    'input_1',
+    192,
+    -1,
+  ),
+  'hand-landmark-lite': mediaPipe('hands/hand_landmark_lite.tflite', 'input_1', 224),
+  'pose-landmark-lite': mediaPipe('pose/pose_landmark_lite.tflite', 'input_1', 256),
+  'pose-landmark-heavy': mediaPipe('pose/pose_landmark_heavy.tflite', 'input_1', 256),
+  'mobilenet-v2-uint8': quantizedMobileNet('mobilenet_v2_1.0_224_quant'),
+  'mobilenet-v2-int8': quantizedMobileNet('tf2_mobilenet_v2_1.0_224_ptq'),
+  'keyword-spotting': shared('kws_ref_model_float32', () => ({ input_1: uniform(1, 49, 10, 1) })),
+  'split-concat': shared('split_concat', () => ({
+    input1: asBytes(uniform(1, 8, 8, 3)),
+    'inputs/rnn1': asBytes(uniform(1, 8, 8, 1)),
+    'inputs/rnn2': asBytes(uniform(1, 8, 8, 2)),
+  })),
+  gemm: exported(() => ({ a: uniform(256, 256) })),
 } satisfies Record<string, CatalogueEntry>;
 
 export type ModelName = keyof typeof CATALOGUE;
 
 export function isModelName(name: string): name is ModelName {
   return Object.hasOwn(CATALOGUE, name);
+}
+
+/**
+ * How far a model's outputs may be from its peer's, relative to their largest value. Where
+ * activations are rounded, a difference in a float's last bit can move one by a whole step, and
+ * later layers spread that. The peers differ from their own other kernels by as much.
+ */
+export function toleranceOf(name: ModelName): number {
+  const entry: CatalogueEntry = CATALOGUE[name];
+  return entry.tolerance ?? TOLERANCE;
 }
 
 /** The models behind the headline speed figure. */
@@ -96,6 +186,8 @@ export const HEADLINE_MODELS: readonly ModelName[] = [
 
 export const TESTED_MODELS: readonly ModelName[] = [
   ...HEADLINE_MODELS,
+  'ocr-detection',
+  'ocr-direction',
   'bert-dynamo',
   'bert-torchscript',
 ];

@@ -1,22 +1,56 @@
-import { mkdirSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 
 import { fromRoot } from '../paths.ts';
-import { announce, finishAll, run } from '../process.ts';
+import { announce, finishAll, run, ScriptError } from '../process.ts';
 import { ensurePython } from '../python.ts';
-import { CATALOGUE, type ModelName } from './catalogue.ts';
+import { CATALOGUE, type HubFile, type ModelName } from './catalogue.ts';
 import { ensureHubFile } from './hub.ts';
 
 const EXPORT_SCRIPT = fromRoot('scripts/models/export.py');
+const CONVERT_SCRIPT = fromRoot('scripts/models/convert.py');
 const EXPORT_FOLDER = fromRoot('.cache/models');
+
+/** A folder of public TFLite models that no package carries. It may not exist. */
+export const SHARED_MODELS = resolve(
+  process.env['LANEWISE_MODELS'] ?? fromRoot('../shared/models'),
+);
 
 function exportedPath(name: ModelName): string {
   return `${EXPORT_FOLDER}/${name}.onnx`;
 }
 
+function isStale(path: string, script: string): boolean {
+  return (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < statSync(script).mtimeMs;
+}
+
 function needsExport(name: ModelName): boolean {
-  if (CATALOGUE[name].source.from !== 'export.py') return false;
-  const exportedAt = statSync(exportedPath(name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-  return exportedAt < statSync(EXPORT_SCRIPT).mtimeMs;
+  return CATALOGUE[name].source.from === 'export.py' && isStale(exportedPath(name), EXPORT_SCRIPT);
+}
+
+async function ensureConverted(form: string, { repository, file }: HubFile): Promise<string> {
+  const original = await ensureHubFile(repository, file);
+  const path = original.replace(/\.onnx$/, `.${form}.onnx`);
+  if (isStale(path, CONVERT_SCRIPT)) {
+    announce(`Converting ${repository.name} to ${form}`);
+    await run(await ensurePython(), [CONVERT_SCRIPT, form, original, path]);
+  }
+  return path;
+}
+
+/** A link inside the project, from where the benchmark's server can reach it. */
+function linkShared(file: string): string {
+  const original = join(SHARED_MODELS, file);
+  if (!existsSync(original)) {
+    throw new ScriptError(`There is no ${original}. Set LANEWISE_MODELS to its folder.`);
+  }
+  const link = join(EXPORT_FOLDER, file);
+  if (!existsSync(link)) {
+    mkdirSync(EXPORT_FOLDER, { recursive: true });
+    rmSync(link, { force: true });
+    symlinkSync(original, link);
+  }
+  return link;
 }
 
 async function exportStale(names: readonly ModelName[]): Promise<void> {
@@ -36,6 +70,10 @@ export async function ensureModel(name: ModelName): Promise<string> {
       return ensureHubFile(source.repository, source.file);
     case 'npm':
       return fromRoot('node_modules', source.file);
+    case 'shared':
+      return linkShared(source.file);
+    case 'convert.py':
+      return ensureConverted(source.form, source.original);
     case 'export.py':
       await exportStale([name]);
       return exportedPath(name);

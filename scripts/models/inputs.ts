@@ -112,8 +112,31 @@ export function sentences(lengths: readonly number[], width = Math.max(...length
   };
 }
 
-export function uniformMatrix(rows: number, columns: number): PlainTensor {
+/** Values from -1 to 1. */
+export function uniform(...shape: number[]): PlainTensor {
   const random = seededRandom();
-  const data = Float32Array.from({ length: rows * columns }, () => 2 * random() - 1);
-  return { dtype: 'float32', shape: [rows, columns], data };
+  const length = shape.reduce((size, next) => size * next, 1);
+  return { dtype: 'float32', shape, data: Float32Array.from({ length }, () => 2 * random() - 1) };
+}
+
+/** Maps -1 to 1 onto the range of a byte. */
+export function asBytes({ shape, data }: PlainTensor): PlainTensor {
+  const clamped = Uint8ClampedArray.from(data as Float32Array, (value) => 127.5 * (value + 1));
+  return { dtype: 'uint8', shape, data: new Uint8Array(clamped.buffer) };
+}
+
+/** Silero VAD's inputs for the first 32 ms of a sung vowel. */
+export function voiceFrame(): Arrays {
+  const [rate, pitch, length] = [16000, 140, 512];
+  const data = Float32Array.from({ length }, (_, sample) =>
+    [1, 2, 4, 5, 8].reduce(
+      (sum, harmonic) => sum + 0.08 * Math.sin((2 * Math.PI * harmonic * pitch * sample) / rate),
+      0,
+    ),
+  );
+  return {
+    input: { dtype: 'float32', shape: [1, length], data },
+    state: { dtype: 'float32', shape: [2, 1, 128], data: new Float32Array(256) },
+    sr: { dtype: 'int64', shape: [], data: BigInt64Array.of(BigInt(rate)) },
+  };
 }
