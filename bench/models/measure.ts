@@ -1,8 +1,13 @@
 // The browser side of the model suite.
 import { init, loadModel, type Model, runtimeInfo } from 'lanewise';
 
-import { type Arrays, relativeError, TOLERANCE } from '../../scripts/models/arrays.ts';
-import { CATALOGUE, type ModelName, type Peer } from '../../scripts/models/catalogue.ts';
+import { type Arrays, relativeError } from '../../scripts/models/arrays.ts';
+import {
+  CATALOGUE,
+  type ModelName,
+  type Peer,
+  toleranceOf,
+} from '../../scripts/models/catalogue.ts';
 import { raceWithLimit, type Simd } from '../harness/limit.ts';
 import { lanewiseRunner, PEER_RUNNERS, toTensors } from './runners.ts';
 
@@ -57,7 +62,7 @@ export default async function measure({ name, url, simd: choice }: Request): Pro
   const runPeer = await PEER_RUNNERS[peer](bytes);
 
   const error = relativeError(await runOurs(feeds), await runPeer(feeds));
-  if (!(error <= TOLERANCE)) {
+  if (!(error <= toleranceOf(name))) {
     throw new Error(`outputs differ from ${peer}'s by ${error} of their largest value`);
   }
 

@@ -99,7 +99,7 @@ export function encodeOnnx(graph, { opset = 21, irVersion = 10, annotations = {}
   const domains = new Set(['', ...nodeProtos.map(({ domain }) => domain)]);
   const model = create(ModelProtoSchema, {
     irVersion: BigInt(irVersion),
-    opsetImport: [...domains].map((domain) => ({ domain, version: BigInt(opset) })),
+    opsetImport: [...domains].map((domain) => ({ domain, version: BigInt(domain ? 1 : opset) })),
     graph: {
       name: 'test',
       node: nodeProtos,
