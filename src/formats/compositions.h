@@ -29,4 +29,17 @@ Term localResponseNormalize(Term x, int64_t axis, const LocalResponse& response)
 /// Reverses the first `lengths[b]` elements along `timeAxis`, for each `b` along `batchAxis`.
 Term reverseSequences(Term x, Term lengths, int64_t batchAxis, int64_t timeAxis);
 
+struct Distinct {
+  Term values;
+  // These are int64 lists.
+  /// Where each value first appears.
+  Term first;
+  /// Which value each slice of the input is.
+  Term inverse;
+  Term counts;
+};
+
+/// The distinct slices along `axis`, in ascending order or in that of their first appearance.
+Distinct unique(Term x, int64_t axis, bool sorted);
+
 }  // namespace lanewise

@@ -27,6 +27,7 @@ class SourceNode : public ops::Builder {
   ops::Term operator[](size_t index) const { return term(input(index)); }
   /// All of them, of which there is at least one.
   Values variadicInputs() const;
+  void replaceInputs(Values inputs) { inputs_ = std::move(inputs); }
   /// An error if it is not known at load.
   size_t rankOf(size_t inputIndex) const;
 

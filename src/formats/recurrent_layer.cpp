@@ -16,7 +16,7 @@ Values recurrentLayer(Term x, ops::RecurrentAttributes attributes,
   };
   Term first = floats(tensors.recurrentWeights).ofRank(2);
   Term second = floats(tensors.projection);
-  attributes.units = toSize(first.fixedDim(0)) / attributes.gateCount();
+  if (attributes.units == 0) attributes.units = toSize(first.fixedDim(0)) / attributes.gateCount();
   attributes.width = tensors.projection ? toSize(first.fixedDim(1)) : attributes.units;
   if (attributes.units == 0 || attributes.width == 0) {
     fail(ErrorCode::ShapeMismatch, "recurrent weights of ", first.info(), " have no units");

@@ -27,7 +27,7 @@ struct RecurrentTensors {
 };
 
 /// Runs a layer over `x` [steps, batch, features], and gives the outputs of `ops::Recurrent` in the
-/// dtype of `x`. The `units` and `width` of the attributes are taken from the weights.
+/// dtype of `x`. The attributes' `width`, and `units` if it is zero, are taken from the weights.
 Values recurrentLayer(ops::Term x, ops::RecurrentAttributes attributes,
                       const RecurrentTensors& tensors);
 

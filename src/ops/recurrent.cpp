@@ -186,6 +186,8 @@ class Stepper {
 
   void keep(float* outputs) const {
     const size_t width = op_.width;
+    float* next = next_ + rows_.begin * width;
+    kernels::runChain(op_.hiddenSteps, DType::Float32, {next}, nullptr, next, rows_.size() * width);
     forRows([&](size_t row) {
       if (isLive(row)) {
         std::copy_n(next_ + row * width, width, hidden_ + row * width);

@@ -35,6 +35,8 @@ struct RecurrentAttributes {
   /// step is the activation's own argument.
   std::array<Chain, 3> activations{Chain{{Function::Sigmoid}}, Chain{{Function::Tanh}},
                                    Chain{{Function::Tanh}}};
+  /// Unary steps for each new hidden state, before it is stored and fed back.
+  Chain hiddenSteps;
   /// Bounds on the size of the gates' arguments, of an LSTM's cell, and of its projection.
   std::optional<double> gateClip;
   std::optional<double> cellClip;

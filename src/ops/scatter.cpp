@@ -10,13 +10,6 @@
 namespace lanewise::ops {
 namespace {
 
-size_t placeOf(int64_t index, size_t length) {
-  if (std::cmp_greater_equal(index < 0 ? -1 - index : index, length)) {
-    fail(ErrorCode::OutOfRange, "index ", index, " is out of range for a length of ", length);
-  }
-  return static_cast<size_t>(index < 0 ? index + length : index);
-}
-
 /// Where updates go. Each is a run of elements that some coordinates, and its own place among the
 /// indices, lead to.
 struct Targets {
@@ -47,7 +40,7 @@ struct Targets {
   size_t locate(const int64_t* indices, size_t update) const {
     size_t element = kernels::offsetOf(update, grid, gridStrides);
     for (size_t axis = 0; axis < lengths.size(); ++axis) {
-      element += placeOf(indices[update * lengths.size() + axis], lengths[axis]) * steps[axis];
+      element += checkedIndex(indices[update * lengths.size() + axis], lengths[axis]) * steps[axis];
     }
     return element;
   }

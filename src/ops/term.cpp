@@ -78,6 +78,10 @@ Term Term::list(Entries entries) const {
   return with(parts.size() == 1 ? parts[0] : builder().concat(std::move(parts), 0));
 }
 
+Term Term::filled(double number, Entries shape) const {
+  return with(builder().fill(like(number), list(shape)));
+}
+
 Term Term::iota() const { return like(0).then(make<Arange>(), {value_, like(1)}); }
 
 Term Term::indicesAlong(int64_t axis) const {
@@ -126,6 +130,10 @@ Term Term::gatherElements(Term indices, int64_t axis) const {
   return then(make<GatherElements>({axis}), {indices});
 }
 
+Term Term::scatter(Term indices, Term updates, const ScatterAttributes& how) const {
+  return then(make<Scatter>(how), {indices, updates});
+}
+
 std::vector<Term> Term::split(int64_t axis, size_t count) const {
   std::vector<Term> parts;
   for (Value* part : graph_->add(make<Split>({axis}), {value_}, count)) parts.push_back(with(part));
@@ -136,6 +144,12 @@ Term Term::concat(Term next, int64_t axis) const { return then(make<Concat>({axi
 
 Term Term::pad(int64_t axis, Entry before, Entry after, double fill) const {
   return then(make<Pad>({}), {like(fill), list({before, after}), list({axis})});
+}
+
+Term::Integers Term::axesFrom(int64_t first) const {
+  const Axes axes = allAxes(rank());
+  return {axes.begin() + (std::cmp_equal(first, rank()) ? rank() : resolveAxis(first, rank())),
+          axes.end()};
 }
 
 Term Term::reduce(Reduction reduction, const Integers& axes, bool keepDims) const {

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "ops/builder.h"
+#include "ops/scatter.h"
 
 namespace lanewise::ops {
 
@@ -53,6 +54,8 @@ class Term {
   Term apply(Function function, double alpha = 0, double beta = 0) const;
   Term combine(Function function, Term other) const;
   Term combine(Function function, double other) const;
+  Term square() const { return apply(Function::Square); }
+  Term sqrt() const { return apply(Function::Sqrt); }
   Term max(auto other) const { return combine(Function::Maximum, other); }
   Term min(auto other) const { return combine(Function::Minimum, other); }
   /// Takes `ifTrue` where this holds.
@@ -68,6 +71,10 @@ class Term {
   Term shape(int64_t start = 0, int64_t end = kEnd) const;
   Term dim(int64_t axis) const { return shape(axis, axis == -1 ? kEnd : axis + 1); }
   Term list(Entries entries) const;
+  /// The product of a list, as a list of one.
+  Term product() const { return reduce(Reduction::Product, {0}); }
+  /// A tensor of this dtype that is `number` throughout.
+  Term filled(double number, Entries shape) const;
   /// 0, 1, ... up to this one integer, which is left out.
   Term iota() const;
   /// The index along `axis`, shaped to broadcast with this.
@@ -84,11 +91,15 @@ class Term {
   Term at(int64_t axis, int64_t index) const;
   Term gather(Term indices, int64_t axis = 0) const;
   Term gatherElements(Term indices, int64_t axis) const;
+  /// See `Scatter`.
+  Term scatter(Term indices, Term updates, const ScatterAttributes& how) const;
   /// Equal parts.
   std::vector<Term> split(int64_t axis, size_t count) const;
   Term concat(Term next, int64_t axis) const;
   Term pad(int64_t axis, Entry before, Entry after, double fill = 0) const;
 
+  /// The axes from `first` on.
+  Integers axesFrom(int64_t first) const;
   Term reduce(Reduction reduction, const Integers& axes, bool keepDims = true) const;
   Term sum(const Integers& axes, bool keepDims = true) const {
     return reduce(Reduction::Sum, axes, keepDims);

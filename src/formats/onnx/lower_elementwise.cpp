@@ -1,6 +1,6 @@
 #include <limits>
 
-#include "base/error.h"
+#include "formats/onnx/attributes.h"
 #include "formats/onnx/lowerings.h"
 #include "formats/onnx/tensor_proto.h"
 
@@ -60,12 +60,6 @@ Lowered lowerMod(const NodeContext& node) {
   return node.combine(node.flag("fmod") ? Remainder : Modulo, node.input(0), node.input(1));
 }
 
-Lowered lowerPRelu(const NodeContext& node) {
-  Value* slope = node.input(1);
-  if (node.opset < 7 && node.rankOf(1) == 1) slope = node.alongChannels(slope, node.rankOf(0));
-  return node.combine(PRelu, node.input(0), slope);
-}
-
 Lowered lowerClip(const NodeContext& node) {
   Value* x = node.input(0);
   if (node.opset < 11) {
@@ -88,22 +82,25 @@ Lowered lowerIsInf(const NodeContext& node) {
   return node.combine(Equal, x, positive ? kInfinity : -kInfinity);
 }
 
-Lowered lowerEqual(const NodeContext& node) {
-  if (node.input(0)->info.dtype == DType::String) {
-    fail(ErrorCode::Unsupported, "comparing strings is not supported");
-  }
-  return binary<Equal>(node);
+Lowered lowerBitShift(const NodeContext& node) {
+  const bool right = node.choice<bool>("direction", {"LEFT", "RIGHT"});
+  return node[0].combine(right ? ShiftRight : ShiftLeft, node[1]);
 }
 
-Lowered lowerDropout(const NodeContext& node) {
-  Value* x = node.input(0);
-  const Value* training = node.optionalInput(2);
-  if (training && training->info.numbers() != std::vector<double>{0}) {
-    fail(ErrorCode::Unsupported, "training mode is not supported");
-  }
-  if (!node.wantsOutput(1)) return x;
-  Value* one = node.graph.scalar(1, node.opset < 10 ? x->info.dtype : DType::Bool);
-  return Values{x, node.fill(one, node.shapeOf(x))};
+Term castTo(const NodeContext& node, DType dtype) {
+  if (node[0].dtype() == dtype) return node[0];
+  const Narrowing narrowing{node.flag("saturate", true),
+                            node.choice<PowerRounding>("round_mode", {"up", "down", "nearest"})};
+  return node[0].then(make<ops::Cast>({dtype, isNarrow(dtype) ? narrowing : Narrowing()}));
+}
+
+Lowered lowerCast(const NodeContext& node) {
+  if (node.opset >= 6) return castTo(node, toDType(node.integer("to")));
+  // The first version names the type, and these are in the order of their numbers.
+  return castTo(
+      node, toDType(node.choiceIndex(
+                "to", {"UNDEFINED", "FLOAT", "UINT8", "INT8", "UINT16", "INT16", "INT32", "INT64",
+                       "STRING", "BOOL", "FLOAT16", "DOUBLE", "UINT32", "UINT64"})));
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({
@@ -116,52 +113,27 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"Asinh", unary<Asinh>},
     {"Atan", unary<Atan>},
     {"Atanh", unary<Atanh>},
+    {"BitShift", lowerBitShift},
     {"BitwiseAnd", binary<And>},
     {"BitwiseNot", unary<Invert>},
     {"BitwiseOr", binary<Or>},
     {"BitwiseXor", binary<Xor>},
-    {"Cast",
-     [](const NodeContext& node) -> Lowered {
-       return node.cast(node.input(0), toDType(node.integer("to")));
-     }},
-    {"CastLike",
-     [](const NodeContext& node) -> Lowered {
-       return node.cast(node.input(0), node.input(1)->info.dtype);
-     }},
+    {"Cast", lowerCast},
+    {"CastLike", [](const NodeContext& node) -> Lowered { return castTo(node, node[1].dtype()); }},
     {"Ceil", unary<Ceil>},
     {"Clip", lowerClip},
     {"Cos", unary<Cos>},
     {"Cosh", unary<Cosh>},
     {"Div", binary<Divide>},
-    {"Dropout", lowerDropout},
-    {"Elu",
-     [](const NodeContext& node) -> Lowered {
-       return node.apply(Elu, node.input(0), node.real("alpha", 1));
-     }},
-    {"Equal", lowerEqual},
+    {"Equal", binary<Equal>},
     {"Erf", unary<Erf>},
     {"Exp", unary<Exp>},
     {"Floor", unary<Floor>},
-    {"Gelu",
-     [](const NodeContext& node) -> Lowered {
-       const bool approximate = node.choice<bool>("approximate", {"none", "tanh"});
-       return node.apply(approximate ? GeluTanh : Gelu, node.input(0));
-     }},
     {"Greater", binary<Greater>},
     {"GreaterOrEqual", binary<GreaterEqual>},
-    {"HardSigmoid",
-     [](const NodeContext& node) -> Lowered {
-       return node.apply(HardSigmoid, node.input(0), node.real("alpha", 0.2F),
-                         node.real("beta", 0.5));
-     }},
-    {"HardSwish", unary<HardSwish>},
     {"Identity", [](const NodeContext& node) -> Lowered { return node.input(0); }},
     {"IsInf", lowerIsInf},
     {"IsNaN", unary<IsNan>},
-    {"LeakyRelu",
-     [](const NodeContext& node) -> Lowered {
-       return node.apply(LeakyRelu, node.input(0), node.real("alpha", 0.01F));
-     }},
     {"Less", binary<Less>},
     {"LessOrEqual", binary<LessEqual>},
     {"Log", unary<Log>},
@@ -173,16 +145,12 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"Neg", unary<Negate>},
     {"Not", unary<Not>},
     {"Or", binary<Or>},
-    {"PRelu", lowerPRelu},
     {"Pow", lowerPow},
     {"Reciprocal", unary<Reciprocal>},
-    {"Relu", unary<Relu>},
     {"Round", unary<Round>},
-    {"Sigmoid", unary<Sigmoid>},
     {"Sign", unary<Sign>},
     {"Sin", unary<Sin>},
     {"Sinh", unary<Sinh>},
-    {"Softplus", unary<Softplus>},
     {"Sqrt", unary<Sqrt>},
     {"Sub", binary<Subtract>},
     {"Sum", variadic<Add>},

@@ -1,27 +1,13 @@
 #include "base/error.h"
+#include "formats/onnx/attributes.h"
 #include "formats/onnx/lowerings.h"
 #include "ops/conv.h"
 #include "ops/conv_transpose.h"
-#include "ops/pool.h"
 #include "ops/resize.h"
 #include "ops/strided.h"
 
 namespace lanewise::onnx {
 namespace {
-
-using Integers = NodeContext::Integers;
-
-ops::WindowAttributes windowOf(const NodeContext& node) {
-  using enum ops::AutoPad;
-  constexpr std::array kAutoPads{Explicit, SameUpper, SameLower, Explicit};
-  const size_t autoPad =
-      node.choiceIndex("auto_pad", {"NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID"});
-  return {.strides = node.list("strides").value_or(Integers()),
-          .dilations = node.list("dilations").value_or(Integers()),
-          .pads = autoPad == 0 ? node.list("pads").value_or(Integers()) : Integers(),
-          .autoPad = kAutoPads[autoPad],
-          .ceilMode = node.flag("ceil_mode")};
-}
 
 /// Adds a convolution of either direction. In both, the weights permute as the image does.
 Value* convolve(const NodeContext& node, OperatorPtr op, const Values& extraInputs) {
@@ -40,6 +26,11 @@ Lowered lowerConv(const NodeContext& node) {
   return convolve(node, make<ops::Conv>({windowOf(node), node.integer("group", 1)}), {});
 }
 
+Lowered lowerFusedConv(const NodeContext& node) {
+  return fusedActivation(node, node.term(lowerConv(node)[0]).plus(node.optionalInput(3)),
+                         floatsOf(node, "activation_params"));
+}
+
 Lowered lowerConvTranspose(const NodeContext& node) {
   ops::WindowAttributes window = windowOf(node);
   Value* lengths = nullptr;
@@ -51,35 +42,9 @@ Lowered lowerConvTranspose(const NodeContext& node) {
     if (window.autoPad == ops::AutoPad::Explicit) window.autoPad = ops::AutoPad::SameLower;
   }
   return convolve(node,
-                  make<ops::ConvTranspose>({window, node.integer("group", 1),
-                                            node.list("output_padding").value_or(Integers())}),
+                  make<ops::ConvTranspose>(
+                      {window, node.integer("group", 1), integersOf(node, "output_padding")}),
                   {lengths});
-}
-
-Value* pool(const NodeContext& node, ops::Pooling pooling) {
-  const Integers kernel = node.list("kernel_shape").value_or(Integers());
-  const size_t rank = kernel.size() + 2;
-  return node.channelsFirst(node.add<ops::Pool>({pooling, kernel, windowOf(node)},
-                                                {node.channelsLast(node.input(0), rank)}),
-                            rank);
-}
-
-Lowered lowerMaxPool(const NodeContext& node) {
-  if (node.wantsOutput(1)) fail(ErrorCode::Unsupported, "the output of indices is not supported");
-  return pool(node, ops::Pooling::Max);
-}
-
-Lowered lowerAveragePool(const NodeContext& node) {
-  using enum ops::Pooling;
-  return pool(node, node.flag("count_include_pad") ? AverageWithPadding : Average);
-}
-
-template <ops::Reduction R>
-Lowered globalPool(const NodeContext& node) {
-  Integers axes;
-  for (size_t axis = 2; axis < node.rankOf(0); ++axis) axes.push_back(axis);
-  return node.add<ops::Reduce>({.reduction = R, .mean = R == ops::Reduction::Sum},
-                               {node.input(0), node.integers(axes)});
 }
 
 template <bool ToSpace>
@@ -94,8 +59,11 @@ Lowered blockShuffle(const NodeContext& node) {
 
 /// Also Resize in operator set 10.
 Lowered lowerUpsample(const NodeContext& node) {
-  const Attribute* listed = node.find("scales");
-  Value* scales = listed ? node.graph.constant(Tensor::vectorOf(listed->floats)) : node.input(1);
+  Value* scales = node.find("scales") ? constantOf(node, {"scales"}) : node.optionalInput(1);
+  if (!scales) {
+    const Term height = constantOf(node, {"height_scale"});
+    scales = height.concat(constantOf(node, {"width_scale"}), 0).pad(0, 2, 0, 1);
+  }
   const bool linear = node.choiceIndex("mode", {"nearest", "linear", "bilinear"}) > 0;
   const ops::Sampling sampling{
       .interpolation = linear ? ops::Interpolation::Linear : ops::Interpolation::Nearest,
@@ -127,16 +95,13 @@ Lowered lowerResize(const NodeContext& node) {
 }
 
 constexpr auto kLowerings = std::to_array<Lowering>({
-    {"AveragePool", lowerAveragePool},
     {"Conv", lowerConv},
     {"ConvTranspose", lowerConvTranspose},
     {"DepthToSpace", blockShuffle<true>},
-    {"GlobalAveragePool", globalPool<ops::Reduction::Sum>},
-    {"GlobalMaxPool", globalPool<ops::Reduction::Max>},
-    {"MaxPool", lowerMaxPool},
     {"Resize", lowerResize},
     {"SpaceToDepth", blockShuffle<false>},
     {"Upsample", lowerUpsample},
+    {"com.microsoft.FusedConv", lowerFusedConv},
 });
 
 }  // namespace

@@ -1,4 +1,5 @@
 #include "base/error.h"
+#include "formats/onnx/attributes.h"
 #include "formats/onnx/lowerings.h"
 #include "formats/onnx/tensor_proto.h"
 #include "ops/gather.h"
@@ -29,7 +30,6 @@ Lowered lowerConstant(const NodeContext& node) {
     }
     if (list) return suffix.empty() ? node.reshape(list, node.integers({})) : list;
   }
-  if (node.find("sparse_value")) fail(ErrorCode::Unsupported, "sparse values are not supported");
   return NodeContext::required(nullptr, "value");
 }
 
@@ -77,8 +77,11 @@ Lowered lowerSplit(const NodeContext& node) {
   if (counted && std::cmp_not_equal(node.integer("num_outputs"), node.outputCount)) {
     fail(ErrorCode::InvalidModel, "num_outputs is not its count of ", node.outputCount, " outputs");
   }
+  Value* sizes = node.listOrInput("split", 1);
+  // The first version has its sizes in the dtype of the data.
+  if (sizes && node.opset < 2) sizes = node.cast(sizes, DType::Int64);
   return node.graph.add(make<ops::Split>({.axis = node.integer("axis", 0), .mayBeUneven = counted}),
-                        {node.input(0), node.listOrInput("split", 1)}, node.outputCount);
+                        {node.input(0), sizes}, node.outputCount);
 }
 
 Lowered lowerPad(const NodeContext& node) {
@@ -93,7 +96,25 @@ Lowered lowerPad(const NodeContext& node) {
       {x, fill, widths, node.optionalInput(3)});
 }
 
+Lowered lowerCenterCropPad(const NodeContext& node) {
+  const Term x = node[0];
+  const Term axes =
+      node.term(node.integers(node.find("axes") ? integersOf(node, "axes") : x.axesFrom(0)));
+  const Term growth = x.list({node[1]}) - x.shape().gather(axes);
+  const Term before = growth / 2;
+  return x.then(make<ops::Pad>({}), {nullptr, x.list({before, growth - before}), axes});
+}
+
+Lowered lowerTile(const NodeContext& node) {
+  const Term x = node[0];
+  if (node.opset >= 6) return x.then(make<ops::Tile>(), {node[1]});
+  // The first version repeats along one axis.
+  const Term once = x.list({1}).expand({x.rank()});
+  return x.then(make<ops::Tile>(), {once.scatter(x.list({node[2]}), x.list({node[1]}), {0})});
+}
+
 constexpr auto kLowerings = std::to_array<Lowering>({
+    {"CenterCropPad", lowerCenterCropPad},
     {"Concat",
      [](const NodeContext& node) -> Lowered {
        const int64_t axis = node.opset < 4 ? node.integer("axis", 1) : node.integer("axis");
@@ -134,11 +155,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"Slice", lowerSlice},
     {"Split", lowerSplit},
     {"Squeeze", lowerSqueeze},
-    {"Tile",
-     [](const NodeContext& node) -> Lowered {
-       if (node.opset < 6) fail(ErrorCode::Unsupported, "only operator sets from 6 are supported");
-       return node.add<ops::Tile>({node.input(0), node.input(1)});
-     }},
+    {"Tile", lowerTile},
     {"Transpose",
      [](const NodeContext& node) -> Lowered {
        return node.add<ops::Transpose>({node.list("perm")}, {node.input(0)});
