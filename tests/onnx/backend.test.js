@@ -4,97 +4,132 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-import { NUMERIC } from '../support/arrays.js';
+import { BinaryReader } from '@bufbuild/protobuf/wire';
+import { loadModel, tensor } from 'lanewise';
+
+import { mapValues } from '../support/arrays.js';
 import { expectClose } from '../support/close.js';
-import { toTensors, withModel } from '../support/lanewise.js';
-import { decodeOnnx, decodeTensor, dtypeOf } from '../support/onnx-model.js';
+import { expectFailure, withModel } from '../support/lanewise.js';
+import { decodeOnnx, decodeTensor } from '../support/onnx-model.js';
 import { PYTHON } from '../support/python.js';
 
-const OPERATORS = new Set(
-  `Abs Add And ArgMax ArgMin AveragePool BatchNormalization Cast CastLike Ceil Clip Concat Constant
-   ConstantOfShape Conv ConvTranspose Cos CumSum DepthToSpace Div Dropout Elu Equal Erf Exp Expand
-   Flatten Floor Gather GatherElements GatherND Gelu Gemm GlobalAveragePool GlobalMaxPool Greater
-   GreaterOrEqual HardSigmoid HardSwish Identity InstanceNormalization IsInf IsNaN
-   LayerNormalization LeakyRelu Less LessOrEqual Log LogSoftmax MatMul Max MaxPool Mean Min Mod Mul
-   Neg Not Or Pad Pow PRelu Range Reciprocal ReduceL1 ReduceL2 ReduceMax ReduceMean ReduceMin
-   ReduceProd ReduceSum ReduceSumSquare Relu Reshape Resize Round Shape Sigmoid Sign Sin Size Slice
-   Softmax Softplus SpaceToDepth Split Sqrt Squeeze Sub Sum Tan Tanh Tile Transpose Unsqueeze
-   Upsample Where Xor`.split(/\s+/),
-);
-const DTYPES = new Set([...NUMERIC, 'bool']);
+const REFUSED = JSON.parse(readFileSync(new URL('refused.json', import.meta.url), 'utf8'));
+// What these expect comes from NumPy's random stream. random.test.js covers their operators.
+const NEEDS_NUMPY = /^test_bernoulli|^test_training_dropout(?!_zero_ratio)/;
+
+// Where the true value is 0, these record 1.9e-7 of float32 rounding noise, which is more than the
+// tolerance. They do not count as right, and are checked against the definition instead.
+const NOISY = ['test_dft_inverse', 'test_dft_inverse_opset19'];
 
 // The tolerances of ONNX's test runner.
 const TOLERANCE = { relative: 1e-3, absolute: 1e-7 };
 const BFLOAT16_TOLERANCE = { ...TOLERANCE, relative: 2 ** -6 };
 
-function findCases() {
-  const script = 'import importlib.util as util; print(util.find_spec("onnx").origin, end="")';
-  const packageFile = execFileSync(PYTHON, ['-c', script], { encoding: 'utf8' });
-  const root = join(packageFile, '../backend/test/data/node');
-  return readdirSync(root).map((name) => {
-    const bytes = readFileSync(join(root, name, 'model.onnx'));
-    return {
-      name,
-      bytes,
-      graph: decodeOnnx(bytes).graph,
-      data: join(root, name, 'test_data_set_0'),
-    };
-  });
+const SCRIPT = 'import importlib.util as util; print(util.find_spec("onnx").origin, end="")';
+const PACKAGE_FILE = execFileSync(PYTHON, ['-c', SCRIPT], { encoding: 'utf8' });
+const ROOT = join(PACKAGE_FILE, '../backend/test/data/node');
+const NAMES = readdirSync(ROOT).filter((name) => !NEEDS_NUMPY.test(name));
+
+const readModel = (name) => readFileSync(join(ROOT, name, 'model.onnx'));
+
+/** The tensors or sequences inside a SequenceProto or an OptionalProto, which number them alike. */
+function decodeItems(bytes, type) {
+  const itemFields = [3, 5];
+  const items = [];
+  for (const reader = new BinaryReader(bytes); reader.pos < reader.len;) {
+    const [field, wireType] = reader.tag();
+    if (itemFields.includes(field)) items.push(decodeValue(reader.bytes(), type));
+    else reader.skip(wireType);
+  }
+  return items;
 }
 
-function isImplemented({ domain, opType, input, output, attribute }) {
-  const isTraining =
-    opType === 'Dropout' ? input.length > 2 : opType === 'BatchNormalization' && output.length > 1;
-  const wantsIndices = opType === 'MaxPool' && output.length > 1;
-  const castTargets = attribute
-    .filter(({ name }) => name === 'to')
-    .map(({ i }) => dtypeOf(Number(i)));
-  return (
-    domain === '' &&
-    OPERATORS.has(opType) &&
-    !isTraining &&
-    !wantsIndices &&
-    castTargets.every((dtype) => DTYPES.has(dtype))
-  );
+function decodeValue(bytes, { value: type }) {
+  if (type.case === 'tensorType') return decodeTensor(bytes);
+  const items = decodeItems(bytes, type.value.elemType);
+  return type.case === 'sequenceType' ? items : (items[0] ?? null);
 }
 
-const isPlainTensor = ({ type }) =>
-  type.value.case === 'tensorType' && DTYPES.has(dtypeOf(type.value.value.elemType));
-
-const mustRun = ({ graph }) =>
-  graph.node.every(isImplemented) && [...graph.input, ...graph.output].every(isPlainTensor);
-
-function readTensors(values, folder, prefix) {
-  const read = (index) => decodeTensor(readFileSync(join(folder, `${prefix}_${index}.pb`)));
-  return Object.fromEntries(values.map(({ name }, index) => [name, read(index)]));
+function readValues(name, ports, prefix) {
+  const read = (index) => readFileSync(join(ROOT, name, `test_data_set_0/${prefix}_${index}.pb`));
+  return Object.fromEntries(ports.map((port, at) => [port.name, decodeValue(read(at), port.type)]));
 }
 
-function runCase({ bytes, graph, data }) {
-  return withModel(bytes, async (model) => {
-    const actual = await model.run(toTensors(readTensors(graph.input, data, 'input')));
-    const expected = readTensors(graph.output, data, 'output');
-    const isBfloat16 = Object.values(expected).some(({ dtype }) => dtype === 'bfloat16');
-    expectClose(actual, expected, isBfloat16 ? BFLOAT16_TOLERANCE : TOLERANCE);
-  });
+function toFeed(value) {
+  if (Array.isArray(value)) return value.map(toFeed);
+  return value && tensor(value.data, { dtype: value.dtype, shape: value.shape });
 }
 
-const CASES = findCases();
+function expectValue(name, actual, expected) {
+  if (expected === null) return expect(actual).toBeNull();
+  if (Array.isArray(expected)) {
+    expect(actual).toHaveLength(expected.length);
+    return expected.forEach((item, at) => expectValue(`${name}[${at}]`, actual[at], item));
+  }
+  const tolerance = expected.dtype === 'bfloat16' ? BFLOAT16_TOLERANCE : TOLERANCE;
+  return expectClose({ [name]: actual }, { [name]: expected }, tolerance);
+}
 
-test('the package holds the whole suite', () => {
-  expect(CASES.length).toBeGreaterThan(1700);
-  expect(CASES.filter(mustRun).length).toBeGreaterThan(900);
+async function expectRight(name, expectedFor) {
+  const bytes = readModel(name);
+  const { graph } = decodeOnnx(bytes);
+  const inputs = readValues(name, graph.input, 'input');
+  const feeds = mapValues(inputs, toFeed);
+  const expected = expectedFor?.(inputs) ?? readValues(name, graph.output, 'output');
+  for (const optimize of [true, false]) {
+    const actual = await withModel(bytes, (model) => model.run(feeds), { optimize });
+    expect(Object.keys(actual)).toEqual(Object.keys(expected));
+    for (const [output, value] of Object.entries(expected)) {
+      expectValue(`${output}, optimize: ${optimize}`, actual[output], value);
+    }
+  }
+}
+
+/** Along the second axis of [1, length, columns, 2]. */
+function inverseDft({ x: { shape, data } }) {
+  const [, length, columns] = shape;
+  const result = new Float64Array(data.length);
+  for (let at = 0; at < data.length; at += 2) {
+    const [bin, column] = [Math.floor(at / 2 / columns), (at / 2) % columns];
+    for (let sample = 0; sample < length; sample++) {
+      const angle = (2 * Math.PI * bin * sample) / length;
+      const [real, imaginary] = data.subarray(2 * (sample * columns + column));
+      result[at] += (real * Math.cos(angle) - imaginary * Math.sin(angle)) / length;
+      result[at + 1] += (real * Math.sin(angle) + imaginary * Math.cos(angle)) / length;
+    }
+  }
+  return { y: { dtype: 'float32', shape, data: Float32Array.from(result) } };
+}
+
+const EXCEPTIONS = [...NOISY, ...REFUSED.flatMap(({ cases }) => cases)];
+const RIGHT = NAMES.filter((name) => !EXCEPTIONS.includes(name));
+
+test('at least 1,720 of the 1,755 cases must be right', () => {
+  expect(NAMES).toHaveLength(1755);
+  expect(RIGHT.length).toBeGreaterThanOrEqual(1720);
 });
 
-describe('is right', () => {
-  for (const testCase of CASES.filter(mustRun)) test(testCase.name, () => runCase(testCase));
-});
+// Their operators are still to come.
+const MAY_BE_REFUSED = /quantizelinear|qlinear|integer|bitcast/;
 
-describe('is right or refused', () => {
-  for (const testCase of CASES.filter((candidate) => !mustRun(candidate))) {
-    test(testCase.name, () =>
-      runCase(testCase).catch((error) => {
-        if (error.code !== 'UNSUPPORTED') throw error;
+describe('is right, with the passes on and off', () => {
+  for (const name of RIGHT) {
+    test(name, () =>
+      expectRight(name).catch((error) => {
+        if (error.code !== 'UNSUPPORTED' || !MAY_BE_REFUSED.test(name)) throw error;
       }),
     );
+  }
+});
+
+test.each(NOISY)('%s agrees with the definition', (name) => expectRight(name, inverseDft));
+
+describe('is refused by name', () => {
+  for (const { operators, cases } of REFUSED) {
+    for (const name of cases) {
+      test(name, () =>
+        expectFailure(() => loadModel(readModel(name)), 'UNSUPPORTED', ...operators),
+      );
+    }
   }
 });

@@ -1,11 +1,23 @@
 // Cases that other runtimes have got wrong, so the expected values are written out.
 
 import { array, counting, f32, i64 } from '../support/arrays.js';
+import { expectClose, EXACT } from '../support/close.js';
+import { op } from '../support/graph.js';
+import { runLanewise } from '../support/lanewise.js';
+import { onnxModel } from '../support/onnx-model.js';
 import { testOperator } from '../support/onnx-operator.js';
 
 const expectOutputs = (type, operands, attributes, ...expected) =>
   testOperator(type, operands, attributes, { expected });
 const row = (values) => f32(values, [1, 1, values.length]);
+
+test('zeros padded before a MaxPool take part in it', async () => {
+  const feeds = { x: f32([-1, -2, -3, -4], [1, 1, 2, 2]) };
+  const padded = op('Pad', ['x', i64([0, 0, 1, 1, 0, 0, 1, 1])]);
+  const y = op('MaxPool', [padded], { kernel_shape: [2, 2], strides: [2, 2] });
+  const actual = await runLanewise(onnxModel(feeds, { y }), feeds);
+  expectClose(actual, { y: f32([0, 0, 0, 0], [1, 1, 2, 2]) }, EXACT);
+});
 
 describe('padding wider than the data', () => {
   const operands = [counting([3]), i64([4, 4])];

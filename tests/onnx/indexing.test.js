@@ -64,17 +64,22 @@ describe('GatherElements', () => {
   check('GatherElements', [counting([2, 3]), i64([], [2, 0])], { axis: 1 });
 });
 
+// The length of the indices' last axis decides the result's rank, so it cannot be left open.
 describe('GatherND', () => {
   const shape = [3, 4, 5, 6];
   for (const batchDims of [0, 1, 2]) {
     for (let depth = 1; batchDims + depth <= shape.length; depth++) {
       const indexShape = [...shape.slice(0, batchDims), ...integers(integer(0, 2), 1, 3), depth];
-      check('GatherND', [counting(shape), typed('int64', indexShape, [-3, 2])], {
-        batch_dims: batchDims,
-      });
+      const operands = [counting(shape), typed('int64', indexShape, [-3, 2])];
+      check('GatherND', operands, { batch_dims: batchDims }, { fixedShapes: true });
     }
   }
-  check('GatherND', [counting([2, 3]), i64([], [0, 1])], {}, { expected: [f32([], [0, 3])] });
+  check(
+    'GatherND',
+    [counting([2, 3]), i64([], [0, 1])],
+    {},
+    { expected: [f32([], [0, 3])], fixedShapes: true },
+  );
 });
 
 describe('Pad', () => {

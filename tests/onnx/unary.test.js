@@ -36,13 +36,14 @@ const DEFINITIONS = [
   ['Tanh', Math.tanh],
   ['Sigmoid', (x) => 1 / (1 + Math.exp(-x))],
   ['Relu', (x) => Math.max(x, 0)],
-  ['LeakyRelu', (x) => (x < 0 ? 0.01 * x : x)],
+  // An attribute is a float32, so its default is too, whatever the input is.
+  ['LeakyRelu', (x) => (x < 0 ? Math.fround(0.01) * x : x)],
   ['LeakyRelu', (x) => (x < 0 ? 1.5 * x : x), { alpha: 1.5 }],
   ['LeakyRelu', (x) => (x < 0 ? -0.25 * x : x), { alpha: -0.25 }],
   ['Elu', (x) => (x < 0 ? Math.expm1(x) : x)],
   ['Elu', (x) => (x < 0 ? 2 * Math.expm1(x) : x), { alpha: 2 }],
   ['Softplus', (x) => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)))],
-  ['HardSigmoid', (x) => clamp(0.2 * x + 0.5, 0, 1)],
+  ['HardSigmoid', (x) => clamp(Math.fround(0.2) * x + 0.5, 0, 1)],
   ['HardSigmoid', (x) => clamp(0.5 * x + 0.25, 0, 1), { alpha: 0.5, beta: 0.25 }],
   ['HardSwish', (x) => x * clamp(x / 6 + 0.5, 0, 1)],
 ];
