@@ -30,16 +30,18 @@ Values recurrentLayer(Term x, ops::RecurrentAttributes attributes,
   };
 
   // The input's share of every step is one large product, which is far faster than many small.
-  const Term drive = floats(x).ofRank(3).matMul(floats(tensors.inputWeights).transpose({1, 0}));
+  Term drive = floats(x).ofRank(3).matMul(floats(tensors.inputWeights).transpose({1, 0}));
   const bool normalizes = tensors.normScale != nullptr;
-  Values outputs =
-      build.graph.add(make<ops::Recurrent>(attributes),
-                      {drive.plus(normalizes ? nullptr : tensors.bias),
-                       packed(first, attributes.firstPanels()), floats(tensors.initialHidden),
-                       floats(tensors.initialCell), tensors.lengths, floats(tensors.peepholes),
-                       packed(second, attributes.secondPanels()), floats(tensors.productBias),
-                       floats(tensors.normScale), floats(normalizes ? tensors.bias : nullptr)},
-                      attributes.cell == Cell::Lstm ? 3 : 2);
+  drive = drive.plus(normalizes ? nullptr : tensors.bias);
+  if (const auto bound = attributes.driveClip)
+    drive = drive.apply(Function::Clamp, -*bound, *bound);
+  Values outputs = build.graph.add(
+      make<ops::Recurrent>(attributes),
+      {drive, packed(first, attributes.firstPanels()), floats(tensors.initialHidden),
+       floats(tensors.initialCell), tensors.lengths, floats(tensors.peepholes),
+       packed(second, attributes.secondPanels()), floats(tensors.productBias),
+       floats(tensors.normScale), floats(normalizes ? tensors.bias : nullptr)},
+      attributes.cell == Cell::Lstm ? 3 : 2);
   for (Value*& output : outputs) output = build.cast(output, x.dtype());
   return outputs;
 }

@@ -41,6 +41,8 @@ struct RecurrentAttributes {
   std::optional<double> gateClip;
   std::optional<double> cellClip;
   std::optional<double> projectionClip;
+  /// A bound on the drive, which `recurrentLayer` applies. Integer layers saturate there.
+  std::optional<double> driveClip;
   /// An LSTM's forget gate is one minus its input gate.
   bool coupled = false;
   /// A GRU's reset gate scales the product with the candidate's weights, and not the state.
