@@ -82,10 +82,8 @@ void quantize(const float* source, RowScaling scaling, const StoredType& type, v
         if (isInteger(to)) {
           steps = ties == Ties::ToEven ? simd::roundTiesToEven(steps) : simd::roundTiesAway(steps);
         }
-        // Adding a zero point of zero would lose the sign of a float's zero.
-        steps = zeroPoint == 0 ? steps : steps + zeroPoint;
-        simd::store(&block[at],
-                    simd::clamp(steps, simd::splat(range.low), simd::splat(range.high)));
+        simd::store(&block[at], simd::clamp(steps + zeroPoint, simd::splat(range.low),
+                                            simd::splat(range.high)));
       }
       convert(DType::Float32, block.data(), to, static_cast<std::byte*>(target) + done * sizeOf(to),
               size, {.saturate = saturate});
