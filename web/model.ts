@@ -182,7 +182,8 @@ export class Model {
       try {
         signal?.throwIfAborted();
         passArguments(held.numbers);
-        checked(core().startRun(this.#handle, index, profiling));
+        core().startRun(this.#handle, index, profiling);
+        checked(undefined);
         while (!checked(core().advanceRun(this.#handle, signal ? SLICE_MILLISECONDS : Infinity))) {
           await new Promise((resolve) => setTimeout(resolve));
           signal?.throwIfAborted();

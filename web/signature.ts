@@ -127,7 +127,7 @@ export function holdFeeds(signature: Signature, feeds: Feeds): HeldFeeds {
 
 function toMaps(scores: Tensor, keys: readonly (string | number)[]): Result {
   const rows = scores.toArray() as number[][];
-  return rows.map((row) => new Map(keys.map((key, column) => [key, row[column] as number])));
+  return rows.map((row) => new Map(keys.map((key, column) => [key, row[column] ?? NaN])));
 }
 
 /** @internal Ends a run that has taken its last step. */
@@ -145,7 +145,8 @@ export function collectResults(model: Handle, signature: Signature): Record<stri
     if (count < 0) return null;
     const items = tensors.splice(0, count);
     if (sequence) return items;
-    return keys ? toMaps(items[0] as Tensor, keys) : (items[0] as Tensor);
+    const [only = null] = items;
+    return only && keys ? toMaps(only, keys) : only;
   });
   return byOutput(signature, results);
 }
