@@ -1,0 +1,71 @@
+import { loadModel } from 'lanewise';
+
+import { f32, i32 } from '../support/arrays.js';
+import { node } from '../support/graph.js';
+import { expectFailure, toTensors } from '../support/lanewise.js';
+import { encodeTflite } from '../support/tflite-model.js';
+
+const ONE_FLOAT = { results: [{ dtype: 'float32', shape: [1] }] };
+const total = node('VAR_HANDLE', [], ['total'], {
+  container: '',
+  sharedName: 'total',
+  results: [{ dtype: 'resource', shape: [] }],
+});
+
+/** Adds one to a total that starts at ten, and then looks an index up in it, which can fail. */
+const COUNTER = encodeTflite(
+  {
+    inputs: { index: i32([0]) },
+    constants: { one: f32([1]) },
+    nodes: [
+      node('CALL_ONCE', [], [], { subgraph: 1 }),
+      total,
+      node('READ_VARIABLE', ['total'], ['old'], ONE_FLOAT),
+      node('ADD', ['old', 'one'], ['new'], ONE_FLOAT),
+      node('ASSIGN_VARIABLE', ['total', 'new'], []),
+      node('GATHER', ['new', 'index'], ['y'], ONE_FLOAT),
+    ],
+    outputs: ['y'],
+  },
+  {
+    subgraphs: [
+      {
+        inputs: {},
+        constants: { start: f32([10]) },
+        nodes: [total, node('ASSIGN_VARIABLE', ['total', 'start'], [])],
+        outputs: [],
+      },
+    ],
+    signatures: { count: { inputs: { index: 'index' }, outputs: { y: 'y' } } },
+  },
+);
+
+const at = (index) => toTensors({ index: i32([index]) });
+const count = async (model) => (await model.run(at(0))).y.data[0];
+
+test('only a run that succeeds changes the state', async () => {
+  await using model = await loadModel(COUNTER);
+  expect(await count(model)).toBe(11);
+  await expectFailure(() => model.run(at(5)), 'OUT_OF_RANGE');
+  await model.profile(at(0));
+  await model.inferShapes({ index: [1] });
+  expect(await count(model)).toBe(12);
+});
+
+test('a reset takes its turn among the runs', async () => {
+  await using model = await loadModel(COUNTER);
+  const outcomes = await Promise.all([count(model), count(model), model.reset(), count(model)]);
+  expect(outcomes).toEqual([11, 12, undefined, 11]);
+});
+
+test('signatures hide the state, and one that does not exist is refused', async () => {
+  await using model = await loadModel(COUNTER);
+  expect(model.signatures).toEqual({
+    count: {
+      inputs: [{ name: 'index', dtype: 'int32', shape: [1] }],
+      outputs: [{ name: 'y', dtype: 'float32', shape: [1] }],
+    },
+  });
+  const run = () => model.run(at(0), { signature: 'other' });
+  await expectFailure(run, 'INVALID_ARGUMENT', '"other"', '"count"');
+});
