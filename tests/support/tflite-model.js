@@ -56,6 +56,13 @@ function optionFields(type, attributes) {
   return { optionsTable, [`options${union}Type`]: member, [`options${union}`]: attributes };
 }
 
+/** Quantisation in blocks names the tensor of its scales. */
+function withTensorIndices(quantization, indexOf) {
+  if (!quantization?.details) return quantization;
+  const { scales, blockSize } = quantization.details;
+  return { ...quantization, details: { scales: indexOf(scales), zeroPoints: -1, blockSize } };
+}
+
 /** Adds the graph's constants to `buffers`. */
 function describeSubgraph(graph, annotations, types, buffers) {
   const declared = declareTensors(graph, annotations);
@@ -66,7 +73,8 @@ function describeSubgraph(graph, annotations, types, buffers) {
     const hasData = name in graph.constants && !value.isVariable;
     const data = hasData && (value.dtype === 'string' ? stringBytes(value.data) : bytesOf(value));
     const buffer = hasData ? buffers.push({ data }) - 1 : 0;
-    return { ...value, name, buffer, ...shapeFields(value.shape) };
+    const quantization = withTensorIndices(value.quantization, indexOf);
+    return { ...value, name, buffer, quantization, ...shapeFields(value.shape) };
   });
   const operators = graph.nodes.map(({ type, inputs, outputs, attributes }) => ({
     opcodeIndex: types.indexOf(type),

@@ -48,14 +48,14 @@ Graph importSignature(Importer& importer, const Entrance& signature) {
     port.annotations = annotationsOf(tensor);
     return graph.addInput(std::move(port), dtypeOf(tensor));
   };
-  for (const auto& [name, index] : signature.inputs) {
-    scope.define(index, addInput({name}, scope.tensorAt(index)));
-  }
   for (size_t slot = 0; slot < state.size(); ++slot) {
     state[slot] = addInput({.state = slot}, importer.variables.declaration(slot));
   }
-
   const Values before = state;
+  for (const auto& [name, index] : signature.inputs) {
+    scope.define(index, addInput({name}, scope.tensorAt(index)));
+  }
+
   scope.lowerOperators();
   for (const auto& [name, index] : signature.outputs) {
     graph.addOutput({.name = name,

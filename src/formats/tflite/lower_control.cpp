@@ -87,16 +87,16 @@ Lowered lowerVarHandle(const NodeContext& node) {
   return node.integers({node.scope.importer.variables.slotOf(node.op)});
 }
 
-Value*& variableOf(const NodeContext& node) {
+size_t slotOf(const NodeContext& node) {
   const auto slot = node.constantIntegers(0, "a choice of variable");
   if (!isResource(node.inputTensor(0)) || slot.size() != 1) {
     fail(ErrorCode::InvalidModel, "input 0 is not a variable");
   }
-  return node.scope.state[checkedIndex(slot[0], node.scope.state.size(), "variable")];
+  return checkedIndex(slot[0], node.scope.state.size(), "variable");
 }
 
 Lowered lowerAssignVariable(const NodeContext& node) {
-  variableOf(node) = node.input(1);
+  node.scope.assign(slotOf(node), node.input(1));
   return Values();
 }
 
@@ -105,7 +105,8 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     // Its subgraph has run at load.
     {"CALL_ONCE", [](const NodeContext& /*node*/) -> Lowered { return Values(); }},
     {"IF", lowerIf},
-    {"READ_VARIABLE", [](const NodeContext& node) -> Lowered { return variableOf(node); }},
+    {"READ_VARIABLE",
+     [](const NodeContext& node) -> Lowered { return node.scope.state[slotOf(node)]; }},
     {"STABLEHLO_COMPOSITE", lowerComposite},
     {"VAR_HANDLE", lowerVarHandle},
     {"WHILE", lowerWhile},

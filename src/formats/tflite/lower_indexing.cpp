@@ -127,7 +127,14 @@ Lowered lowerMatrixSetDiag(const NodeContext& node) {
   return x.indicesAlong(-2).equals(x.indicesAlong(-1)).select(diagonal, x);
 }
 
-Term coordinatesOf(Term flags) { return flags.then(make<ops::NonZero>()).transpose({1, 0}); }
+Lowered lowerWhere(const NodeContext& node) {
+  return node[0].cast(DType::Bool).then(make<ops::NonZero>()).transpose({1, 0});
+}
+
+Lowered lowerUnique(const NodeContext& node) {
+  const Distinct distinct = unique(node[0], 0, false);
+  return Values{distinct.values, node.asOutput(distinct.inverse, 1)};
+}
 
 Lowered lowerTopK(const NodeContext& node) {
   const Term indices = node[0].then(make<ops::TopK>({}), {node[1]});
@@ -205,12 +212,12 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"SPARSE_TO_DENSE", lowerSparseToDense},
     {"STRIDED_SLICE", lowerStridedSlice},
     {"TOPK_V2", lowerTopK},
+    {"UNIQUE", lowerUnique},
     {"UNSORTED_SEGMENT_MAX", unsortedSegments<Function::Maximum>},
     {"UNSORTED_SEGMENT_MIN", unsortedSegments<Function::Minimum>},
     {"UNSORTED_SEGMENT_PROD", unsortedSegments<Function::Multiply>},
     {"UNSORTED_SEGMENT_SUM", unsortedSegments<Function::Add>},
-    {"WHERE",
-     [](const NodeContext& node) -> Lowered { return coordinatesOf(node[0].cast(DType::Bool)); }},
+    {"WHERE", lowerWhere},
 });
 
 }  // namespace

@@ -80,19 +80,23 @@ ops::RecurrentAttributes lstmAttributes(const auto& options) {
 }
 
 /// A quantised LSTM holds its state in integers from step to step, and not only between runs.
-void limitState(const NodeContext& node, size_t state, ops::RecurrentAttributes& attributes) {
+void limitState(const NodeContext& node, size_t state, bool normalizes,
+                ops::RecurrentAttributes& attributes) {
   if (const auto cell = quantizationOf(node.inputTensor(state + 1))) {
     const double largest = INT16_MAX * cell->scales[0];
     attributes.cellClip = std::min(attributes.cellClip.value_or(largest), largest);
+    // The gates are summed in 16 bits with 12 after the point, the input's share first. Layer
+    // normalisation has scales of its own.
+    if (!normalizes) attributes.driveClip = attributes.gateClip = 8;
   }
   if (const auto hidden = quantizationOf(node.inputTensor(state))) {
     const double scale = hidden->scales[0];
     const auto zero = static_cast<double>(hidden->zeroPoints[0]);
     const double half = node.stored(state).dtype() == DType::Int16 ? 1U << 15U : 1U << 7U;
-    [[maybe_unused]] ops::Chain hiddenSteps = {{Function::Affine, 1 / scale, 0},
-                                               {Function::Round},
-                                               {Function::Clamp, -half - zero, half - 1 - zero},
-                                               {Function::Affine, scale, 0}};
+    attributes.hiddenSteps = {{Function::Affine, 1 / scale, 0},
+                              {Function::Round},
+                              {Function::Clamp, -half - zero, half - 1 - zero},
+                              {Function::Affine, scale, 0}};
   }
 }
 
@@ -108,7 +112,7 @@ Layer lstm(const NodeContext& node, const ops::RecurrentAttributes& shared) {
     }
     ops::RecurrentAttributes attributes = shared;
     attributes.reverse = at.reverse;
-    limitState(node, at.state, attributes);
+    limitState(node, at.state, node.optionalInput(at.normScales + 1) != nullptr, attributes);
     const Term batch = x.dim(1);
     const Values results =
         recurrentLayer(x, attributes,

@@ -55,11 +55,18 @@ void Scope::define(int64_t index, Value* value) {
       fail(ErrorCode::Unsupported, "only weights may have fewer than 8 bits");
     }
     if (tensor.is_variable()) {
-      state[importer.variables.slotOf(tensor)] = value;
+      assign(importer.variables.slotOf(tensor), value);
     } else if (std::exchange(values_[static_cast<size_t>(index)], value)) {
       fail(ErrorCode::InvalidModel, "it is defined twice");
     }
   });
+}
+
+void Scope::assign(size_t slot, Value* value) {
+  if (const DType dtype = state[slot]->info.dtype; dtype != value->info.dtype) {
+    fail(ErrorCode::InvalidModel, "a variable of ", dtype, " cannot hold ", value->info);
+  }
+  state[slot] = value;
 }
 
 Value* Scope::dequantized(int64_t index, Value* stored) {

@@ -24,6 +24,7 @@ class Scope {
   /// A tensor that nothing has defined yet is a constant.
   Value* valueOf(int64_t index);
   void define(int64_t index, Value* value);
+  void assign(size_t slot, Value* value);
   /// The real numbers that `stored` stands for, if it is quantised as tensor `index` is.
   Value* dequantized(int64_t index, Value* stored);
   /// The reverse. Anything but floats for a quantised tensor is returned as it is.

@@ -54,6 +54,12 @@ describe.each(['float32', 'int32'])('on %s', (dtype) => {
     check(`UNSORTED_SEGMENT_${name}`, [data(5, 2), i32([2, 0, -1, 2, 0]), i32(4)]);
     check(`UNSORTED_SEGMENT_${name}`, [data(2, 2, 3), i32([1, 0, 1, 1], [2, 2]), i32([2])]);
   }
+
+  for (const indexType of ['int32', 'int64']) {
+    const results = [{ dtype }, { dtype: indexType }];
+    const x = array(dtype, [7, -2, 7, 3, -2, -2, 0]);
+    check('UNIQUE', [x], { indexType, results }, DEPENDS_ON_DATA);
+  }
 });
 
 describe('WHERE', () => {

@@ -27,13 +27,27 @@ describe('dynamic range', () => {
   const check = operatorTester({ tolerance: SUMMED, referenceKernels: false });
   const image = floats([2, 5, 4, 6], [-1, 3]);
   check('FULLY_CONNECTED', [floats([3, 20], [-1, 3]), perChannel(int8(7, 20)), floats([7])]);
-  check('CONV_2D', [image, perChannel(int8(7, 3, 3, 6)), floats([7])], SAME);
+  for (const size of [3, 1]) {
+    const operands = [image, perChannel(int8(7, size, size, 6)), floats([7])];
+    check('CONV_2D', operands, SAME, { outputShape: [2, 5, 4, 7] });
+  }
   check('DEPTHWISE_CONV_2D', [image, perChannel(int8(1, 3, 3, 6), 3), floats([6])], {
     ...SAME,
     depthMultiplier: 1,
   });
   const operands = [floats([3, 20], [-1, 3]), perChannel(int4(7, 20)), floats([7])];
   check('FULLY_CONNECTED', operands, {}, { fixedOperands: true });
+});
+
+describe('int4 weights in blocks', () => {
+  const details = { scales: 'scales', blockSize: 32 };
+  const weights = { ...int4(3, 64), quantization: { detailsType: 2, details } };
+  const feeds = { x: floats([2, 64], [-1, 3]) };
+  const y = op('FULLY_CONNECTED', ['x', weights, floats([3])], { results: [{ shape: [2, 3] }] });
+  const graph = buildGraph(feeds, { y });
+  // XNNPACK keeps only the first bits of a scale.
+  graph.constants.scales = array('float16', [0.5, 0.125, 0.75, 0.25, 1, 0.375], [3, 2]);
+  testGraph('FULLY_CONNECTED', graph, [{ feeds }], { tolerance: SUMMED, referenceKernels: false });
 });
 
 describe('quantised tables', () => {
