@@ -88,3 +88,4 @@ add_custom_target(package-files ALL
   DEPENDS lanewise-relaxed lanewise-fixed)
 
 add_subdirectory(bench)
+add_subdirectory(bench/eager)

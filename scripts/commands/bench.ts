@@ -37,7 +37,7 @@ export default async function bench(args: string[]): Promise<void> {
     throw usageError(`There is no binary called "${simd}".`);
   }
   if (positionals[0] === 'eager') {
-    await finishAll([build(), ensureChromium()]);
+    await finishAll([build(['bench-deduplicate']), ensureChromium()]);
     console.log(await runEagerSuite(positionals.slice(1), { ...values, simd }));
     return;
   }
