@@ -82,26 +82,23 @@ function checkQuantization(
   };
 }
 
+function isInterval(ends: readonly unknown[]): boolean {
+  const [min, max] = Array.from(ends);
+  return ends.length === 2 && typeof min === 'number' && typeof max === 'number' && min <= max;
+}
+
 /** @internal Checks a caller's options, and copies them. */
 export function checkAnnotations(
   options: AnnotationOptions,
   shape: readonly number[],
 ): Annotations {
   const { quantization, minMax, narrowRange = false, finalDtype } = options;
-  if (!quantization && !minMax && narrowRange === false && finalDtype === undefined) return PLAIN;
-  if (
-    minMax &&
-    !(
-      minMax.length === 2 &&
-      minMax.every((end) => typeof end === 'number') &&
-      minMax[0] <= minMax[1]
-    )
-  ) {
-    invalidArgument(`minMax: expected [min, max], got ${show(minMax)}`);
-  }
   if (typeof narrowRange !== 'boolean') {
     invalidArgument(`narrowRange: expected a boolean, got ${show(narrowRange)}`);
   }
+  if (!quantization && !minMax && !narrowRange && finalDtype === undefined) return PLAIN;
+  if (minMax && !isInterval(minMax))
+    invalidArgument(`minMax: expected [min, max], got ${show(minMax)}`);
   return fromCore({
     ...(quantization && checkQuantization(quantization, shape)),
     minMax: minMax && [minMax[0], minMax[1]],

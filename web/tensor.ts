@@ -38,18 +38,18 @@ export class Tensor<D extends DType = DType> implements Annotations {
   }
 
   /** @internal Takes over a tensor that the core has made. */
-  static adopt<D extends DType = DType>(this: void, heap: HeapTensor): Tensor<D> {
+  static readonly adopt = <D extends DType = DType>(heap: HeapTensor): Tensor<D> => {
     const { dtype, shape, annotated, handle } = heap;
     const annotations = annotated ? fromCore(checked(core().annotationsOf(handle))) : PLAIN;
     return new Tensor(Elements.adopt({ dtype, shape, size: sizeOf(shape), annotations }, heap));
-  }
+  };
 
   /** @internal */
-  static elementsOf(this: void, value: unknown): Elements {
+  static readonly elementsOf = (value: unknown): Elements => {
     return value instanceof Tensor
       ? value.#elements
       : invalidArgument(`expected a tensor, got ${show(value)}`);
-  }
+  };
 
   /** An ordinary array, the same on every read, that stays valid for good. Writes to it count. */
   get data(): DataTypes[D] {
