@@ -109,17 +109,8 @@ test('at least 1,720 of the 1,755 cases must be right', () => {
   expect(RIGHT.length).toBeGreaterThanOrEqual(1720);
 });
 
-// Their operators are still to come.
-const MAY_BE_REFUSED = /quantizelinear|qlinear|integer|bitcast/;
-
 describe('is right, with the passes on and off', () => {
-  for (const name of RIGHT) {
-    test(name, () =>
-      expectRight(name).catch((error) => {
-        if (error.code !== 'UNSUPPORTED' || !MAY_BE_REFUSED.test(name)) throw error;
-      }),
-    );
-  }
+  for (const name of RIGHT) test(name, () => expectRight(name));
 });
 
 test.each(NOISY)('%s agrees with the definition', (name) => expectRight(name, inverseDft));

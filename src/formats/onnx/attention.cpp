@@ -50,6 +50,11 @@ Term rotate(Term x, Term cosines, Term sines, bool interleaved) {
   return x.with(parts.size() == 1 ? parts[0] : x.builder().concat(parts, -1)).cast(x.dtype());
 }
 
+Term checkedAngles(const NodeContext& node, Term table) {
+  const int64_t turned = node.integer("rotary_embedding_dim", 0);
+  return turned > 0 ? table.reshape({table.shape(0, -1), turned / 2}) : table;
+}
+
 Term scaleOf(const NodeContext& node, Term keys) {
   const double scale = node.real("scale", 0);
   if (scale != 0) return keys.like(scale);

@@ -22,6 +22,9 @@ Term writeToCache(Term cache, Term update, Term places, int64_t axis);
 /// A pair is neighbours if `interleaved`, and otherwise one element from each half.
 Term rotate(Term x, Term cosines, Term sines, bool interleaved);
 
+/// Checks a table of cosines or sines against the node's `rotary_embedding_dim`, if it has one.
+Term checkedAngles(const NodeContext& node, Term table);
+
 /// The node's `scale`, or else one over the root of the keys' width.
 Term scaleOf(const NodeContext& node, Term keys);
 

@@ -94,7 +94,8 @@ Lowered lowerLinearAttention(const NodeContext& node) {
 Lowered lowerRotaryEmbedding(const NodeContext& node) {
   const bool isMerged = node[0].rank() == 3;
   const auto angles = [&](size_t index) {
-    return (node.optionalInput(3) ? node[index].gather(node[3]) : node[index])
+    const Term table = checkedAngles(node, node[index]);
+    return (node.optionalInput(3) ? table.gather(node[3]) : table)
         .ofRank(3)
         .unsqueeze({isMerged ? 2 : 1});
   };

@@ -1,8 +1,10 @@
 #include <limits>
 
+#include "base/error.h"
 #include "formats/onnx/attributes.h"
 #include "formats/onnx/lowerings.h"
 #include "formats/onnx/tensor_proto.h"
+#include "ops/bitcast.h"
 
 namespace lanewise::onnx {
 namespace {
@@ -87,6 +89,17 @@ Lowered lowerBitShift(const NodeContext& node) {
   return node[0].combine(right ? ShiftRight : ShiftLeft, node[1]);
 }
 
+Lowered lowerBitCast(const NodeContext& node) {
+  const DType from = node[0].dtype();
+  const DType to = toDType(node.integer("to"));
+  if (bitsOf(from) != bitsOf(to)) {
+    fail(ErrorCode::TypeMismatch, from, " and ", to, " do not have the same width");
+  }
+  if (bitsOf(to) < 8)
+    fail(ErrorCode::Unsupported, "casting the bits of ", from, " is not supported");
+  return node[0].then(make<ops::Bitcast>({to == DType::Bool ? DType::Uint8 : to})).cast(to);
+}
+
 Term castTo(const NodeContext& node, DType dtype) {
   if (node[0].dtype() == dtype) return node[0];
   const Narrowing narrowing{node.flag("saturate", true),
@@ -113,6 +126,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"Asinh", unary<Asinh>},
     {"Atan", unary<Atan>},
     {"Atanh", unary<Atanh>},
+    {"BitCast", lowerBitCast},
     {"BitShift", lowerBitShift},
     {"BitwiseAnd", binary<And>},
     {"BitwiseNot", unary<Invert>},

@@ -143,7 +143,7 @@ Lowered lowerRotaryEmbedding(const NodeContext& node) {
   const Term positions =
       node[1].rank() == 2 ? node[1] : node[1].reshape({1, 1}) + node[0].dim(-2).iota();
   const auto angles = [&](size_t index) {
-    return node[index].gather(positions).unsqueeze({isMerged ? 2 : 1});
+    return checkedAngles(node, node[index]).gather(positions).unsqueeze({isMerged ? 2 : 1});
   };
   return rotate(x.ofRank(4), angles(2), angles(3), node.flag("interleaved"))
       .reshape({node[0].shape()});
