@@ -72,12 +72,13 @@ auto visible(const std::vector<Port>& ports) {
 }
 
 val describeSignatures(Handle model) {
-  return arrayOf(objectAt<Session>(model).signatures(), [](const Signature& signature) {
+  return arrayOf(objectAt<Session>(model).signatures(), [&](const Signature& signature) {
     const auto describe = [&](const Port& port) { return describePort(port, signature.graph); };
     val description = val::object();
     description.set("name", signature.name);
     description.set("inputs", arrayOf(visible(signature.graph.inputs()), describe));
     description.set("outputs", arrayOf(visible(signature.graph.outputs()), describe));
+    description.set("hasState", objectAt<Session>(model).hasState());
     return description;
   });
 }
@@ -91,6 +92,31 @@ val inferShapes(Handle model, size_t signature) {
                  [](const TensorInfo& info) {
                    return info.ranked ? arrayOf(info.dims, lengthOrNull) : val::null();
                  });
+}
+
+/// Arguments: the count of inputs, and for each one request's tensor and the axis of its rows, or
+/// -1.
+val planBatch(Handle model, size_t signature, size_t rows) {
+  Arguments arguments;
+  std::vector<batching::Sample> samples;
+  for (size_t left = arguments.count(); left > 0; --left) {
+    batching::Sample& sample = samples.emplace_back(arguments.tensor());
+    if (const double axis = arguments.number(); axis >= 0) sample.axis = static_cast<size_t>(axis);
+  }
+  auto& session = objectAt<Session>(model);
+  val plan = val::object();
+  try {
+    const auto [index, outputAxes] = session.planBatch(signature, samples, rows);
+    plan.set("index", index);
+    plan.set("outputAxes",
+             arrayOf(outputAxes, [](auto axis) { return axis ? val(*axis) : val::null(); }));
+  } catch (const Error& error) {
+    if (error.code() == ErrorCode::OutOfMemory) throw;
+    plan.set("index", signature);
+    plan.set("obstacle", error.message());
+    plan.set("mayOverride", !batching::quantizesDynamically(session.signatures()[signature].graph));
+  }
+  return plan;
 }
 
 /// Arguments: the count of inputs, how many tensors each has (-1 if absent), and all the tensors.
@@ -145,6 +171,7 @@ EMSCRIPTEN_BINDINGS(models) {
   expose<resetModel>("resetModel");
   expose<describeSignatures>("describeSignatures");
   expose<inferShapes>("inferShapes");
+  expose<planBatch>("planBatch");
   expose<startRun>("startRun");
   expose<advanceRun>("advanceRun");
   expose<finishRun>("finishRun");

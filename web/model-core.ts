@@ -15,6 +15,17 @@ export interface CoreSignature {
   name: string;
   inputs: CorePort[];
   outputs: CorePort[];
+  hasState: boolean;
+}
+
+/** It has either the axes or an obstacle. */
+export interface BatchPlan {
+  /** Of the graph to run. If that is not the signature's own, it takes the owner of each row too. */
+  index: number;
+  outputAxes?: (number | null)[];
+  obstacle?: string;
+  /** Whether the user's word can stand in for the proof. */
+  mayOverride?: boolean;
 }
 
 /** What `bindings/models.cpp` exposes. Each function is documented there. */
@@ -28,6 +39,7 @@ export interface ModelCore {
   resetModel(model: Handle): void;
   describeSignatures(model: Handle): CoreSignature[];
   inferShapes(model: Handle, signature: number): ((number | null)[] | null)[];
+  planBatch(model: Handle, signature: number, rows: number): BatchPlan;
   startRun(model: Handle, signature: number, profiling: boolean): void;
   advanceRun(model: Handle, milliseconds: number): boolean;
   finishRun(model: Handle, counts: number[] | null): Results;

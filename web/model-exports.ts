@@ -1,3 +1,5 @@
+export type { BatchAxes } from './batch-layout.ts';
+export { Batcher, type BatcherOptions, type BatcherStats, createBatcher } from './batcher.ts';
 export type { ExternalData } from './external.ts';
 export { init, type InitOptions, type RuntimeInfo, runtimeInfo, type Simd } from './instance.ts';
 export { loadModel, type LoadOptions, Model, type RunOptions, type StepProfile } from './model.ts';

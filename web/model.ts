@@ -1,3 +1,4 @@
+import { type Batch, type Callable, runBatch, type Tensors } from './batch.ts';
 import { checked, core, passArguments } from './boundary.ts';
 import type { Handle } from './core.ts';
 import { DISPOSE } from './dispose.ts';
@@ -47,10 +48,8 @@ export interface RunOptions {
 }
 
 /** A signature, and how the core and the caller refer to it. */
-interface Entry {
-  index: number;
+interface Entry extends Callable {
   name: string;
-  signature: Signature;
 }
 
 /** How long a run that can be aborted goes on before it lets the event loop turn. */
@@ -68,6 +67,8 @@ export class Model {
   readonly outputs: readonly ValueInfo[];
   /** By name. Empty if the model's file names none. */
   readonly signatures: Readonly<Record<string, Signature>>;
+  /** @internal Whether a run depends on those before it. */
+  readonly hasState: boolean;
   readonly #entries: [Entry, ...Entry[]];
   readonly #handle: Handle;
   #disposal: Promise<void> | undefined;
@@ -78,7 +79,9 @@ export class Model {
   constructor(handle: Handle) {
     this.#handle = handle;
     forgotten.register(this, handle, this);
-    this.#entries = checked(core().describeSignatures(handle)).map((described, index) => ({
+    const descriptions = checked(core().describeSignatures(handle));
+    this.hasState = descriptions.some(({ hasState }) => hasState);
+    this.#entries = descriptions.map((described, index) => ({
       index,
       name: described.name,
       signature: describeSignature(described),
@@ -101,6 +104,14 @@ export class Model {
     return this.#execute(feeds, options, false, (signature) => {
       return collectResults(this.#handle, signature) as Results;
     });
+  }
+
+  /** @internal One run for all the requests. Gives the results of each, or why it cannot be. */
+  async runBatch(batch: Batch, options: RunOptions = {}): Promise<Tensors[] | string> {
+    const collect = (signature: Signature) => collectResults(this.#handle, signature) as Tensors;
+    return runBatch(this.#handle, this.#entry(options.signature), batch, (callable, feeds) =>
+      this.#execute(feeds, options, false, collect, callable),
+    );
   }
 
   /** Runs once, and tells where the time went. The model's state stays as it was. */
@@ -173,10 +184,12 @@ export class Model {
     options: RunOptions,
     profiling: boolean,
     collect: (signature: Signature) => Outcome,
+    callable?: Callable,
   ): Promise<Outcome> {
     const { signal } = options;
     signal?.throwIfAborted();
-    const { index, signature } = this.#entry(options.signature);
+    const entry = this.#entry(options.signature);
+    const { index, signature } = callable ?? entry;
     const held = holdFeeds(signature, feeds);
     return this.#enqueue(async () => {
       try {

@@ -103,6 +103,15 @@ function elementsOf({ name, sequence, optional }: ValueInfo, feed: unknown): Ele
   });
 }
 
+/** @internal Each input with its feed, which is of the right kind and has not been disposed. */
+export function checkFeeds(signature: Signature, feeds: Feeds): { input: ValueInfo; feed: Feed }[] {
+  const given = byInput(signature, feeds);
+  return signature.inputs.map((input, index) => ({
+    input,
+    feed: elementsOf(input, given[index]) && (given[index] as Feed),
+  }));
+}
+
 /** @internal Feeds that no later write or `dispose()` of the caller's affects. */
 export interface HeldFeeds {
   /** To be released after the run. */

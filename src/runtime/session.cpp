@@ -1,5 +1,7 @@
 #include "runtime/session.h"
 
+#include "base/error.h"
+
 namespace lanewise {
 
 Session::Session(Module module) : module_(std::move(module)), state_(module_.initialState) {
@@ -24,8 +26,31 @@ std::vector<TensorInfo> Session::inferShapes(size_t signature,
   return outputs;
 }
 
+const Graph& Session::graphAt(size_t index) const {
+  const size_t own = signatures().size();
+  return index < own ? signatures()[index].graph : divided_[index - own].graph;
+}
+
+Session::BatchPlan Session::planBatch(size_t signature, std::span<const batching::Sample> samples,
+                                      size_t count) {
+  if (hasState()) fail(ErrorCode::Unsupported, "the model has state");
+  const Graph& graph = graphAt(signature);
+  const auto [outputAxes, divisions] = batching::prove(graph, samples, count);
+  if (divisions.empty()) return {signature, outputAxes};
+
+  const size_t index =
+      std::ranges::find(divided_, divisions, &Divided::divisions) - divided_.begin();
+  if (index == divided_.size()) {
+    divided_.emplace_back(divisions, batching::divideByRows(graph, divisions));
+  }
+  while (executors_.size() <= signatures().size() + index) {
+    executors_.emplace_back(graphAt(executors_.size()));
+  }
+  return {signatures().size() + index, outputAxes};
+}
+
 void Session::start(size_t signature, std::span<const Payload> feeds, bool profiling) {
-  const std::vector<Port>& inputs = signatures()[signature].graph.inputs();
+  const std::vector<Port>& inputs = graphAt(signature).inputs();
   std::vector<TensorInfo> given;
   given.reserve(inputs.size());
   std::vector<const TensorInfo*> arguments;
@@ -46,7 +71,7 @@ bool Session::advance(double milliseconds) {
 }
 
 std::vector<Payload> Session::finish() {
-  const std::vector<Port>& outputs = signatures()[signature_].graph.outputs();
+  const std::vector<Port>& outputs = graphAt(signature_).outputs();
   std::vector<TensorInfo> values;
   executors_[signature_].finish(values);
   std::vector<Payload> results;
