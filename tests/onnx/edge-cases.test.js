@@ -69,3 +69,23 @@ describe('a string that holds a NUL', () => {
   const strings = array('string', ['before\0after', '', 'größe']);
   expectOutputs('Identity', [strings], {}, strings);
 });
+
+describe('integer products whose pairs overflow 16 bits', () => {
+  const filled = (dtype, value, shape) =>
+    array(dtype, Array(shape[0] * shape[1]).fill(value), shape);
+  for (const [rows, pairs, columns] of [
+    [1, 1, 1],
+    [1, 32, 33],
+    [5, 9, 7],
+    [16, 32, 32],
+  ]) {
+    const left = filled('uint8', 255, [rows, 2 * pairs]);
+    const right = filled('int8', 127, [2 * pairs, columns]);
+    expectOutputs(
+      'MatMulInteger',
+      [left, right],
+      {},
+      filled('int32', 64770 * pairs, [rows, columns]),
+    );
+  }
+});
