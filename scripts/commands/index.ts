@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   lint: () => import('./lint.ts'),
   start: () => import('./start.ts'),
   test: () => import('./test.ts'),
+  'test-large': () => import('./test-large.ts'),
   toolchain: () => import('./toolchain.ts'),
 };
 

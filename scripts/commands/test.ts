@@ -1,5 +1,6 @@
 import { ensureChromium } from '../browser/chromium.ts';
 import { build } from '../build.ts';
+import { runJest } from '../jest.ts';
 import { TESTED_MODELS } from '../models/catalogue.ts';
 import { ensureModels } from '../models/files.ts';
 import { announce, finishAll, run } from '../process.ts';
@@ -21,8 +22,5 @@ export default async function test(jestArgs: string[]): Promise<void> {
     await run('node', [`build/wasm/kernel-tests-${simd}.cjs`], { env, output: 'stdout' });
   }
 
-  announce('Jest');
-  const node = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning'];
-  const jest = ['node_modules/jest/bin/jest.js', ...jestArgs];
-  await run('node', [...node, ...jest], { env, output: 'stdout' });
+  await runJest(jestArgs, env);
 }

@@ -1,6 +1,7 @@
 // Every model that tests, benchmarks and the demo use. This file also runs in the browser.
 import { type Arrays, TOLERANCE } from './arrays.ts';
 import { asBytes, image, portrait, printedText, sentences, uniform, voiceFrame } from './inputs.ts';
+import { LARGE_CATALOGUE } from './large-catalogue.ts';
 
 export interface HubRepository {
   name: string;
@@ -18,7 +19,7 @@ export type Source =
   | { from: 'shared'; file: string }
   | { from: 'convert.py'; form: '4-bit' | 'float16'; original: HubFile }
   | { from: 'npm'; file: string }
-  | { from: 'export.py' };
+  | { from: 'export.py' | 'export_large.py' };
 
 export type Peer = 'onnxruntime-web' | 'LiteRT';
 
@@ -157,6 +158,7 @@ export const CATALOGUE = {
     'inputs/rnn2': asBytes(uniform(1, 8, 8, 2)),
   })),
   gemm: exported(() => ({ a: uniform(256, 256) })),
+  ...LARGE_CATALOGUE,
 } satisfies Record<string, CatalogueEntry>;
 
 export type ModelName = keyof typeof CATALOGUE;

@@ -7,7 +7,7 @@ import { ensurePython } from '../python.ts';
 import { CATALOGUE, type HubFile, type ModelName } from './catalogue.ts';
 import { ensureHubFile } from './hub.ts';
 
-const EXPORT_SCRIPT = fromRoot('scripts/models/export.py');
+const EXPORT_SCRIPTS = ['export.py', 'export_large.py'];
 const CONVERT_SCRIPT = fromRoot('scripts/models/convert.py');
 const EXPORT_FOLDER = fromRoot('.cache/models');
 
@@ -22,10 +22,6 @@ function exportedPath(name: ModelName): string {
 
 function isStale(path: string, script: string): boolean {
   return (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < statSync(script).mtimeMs;
-}
-
-function needsExport(name: ModelName): boolean {
-  return CATALOGUE[name].source.from === 'export.py' && isStale(exportedPath(name), EXPORT_SCRIPT);
 }
 
 async function ensureConverted(form: string, { repository, file }: HubFile): Promise<string> {
@@ -54,12 +50,17 @@ function linkShared(file: string): string {
 }
 
 async function exportStale(names: readonly ModelName[]): Promise<void> {
-  const stale = names.filter(needsExport);
-  if (stale.length === 0) return;
-  const python = await ensurePython();
-  announce(`Exporting ${stale.join(', ')}`);
-  mkdirSync(EXPORT_FOLDER, { recursive: true });
-  await run(python, [EXPORT_SCRIPT, EXPORT_FOLDER, ...stale]);
+  for (const file of EXPORT_SCRIPTS) {
+    const script = fromRoot('scripts/models', file);
+    const stale = names.filter(
+      (name) => CATALOGUE[name].source.from === file && isStale(exportedPath(name), script),
+    );
+    if (stale.length === 0) continue;
+    const python = await ensurePython();
+    announce(`Exporting ${stale.join(', ')}`);
+    mkdirSync(EXPORT_FOLDER, { recursive: true });
+    await run(python, [script, EXPORT_FOLDER, ...stale]);
+  }
 }
 
 /** Downloads or exports a model unless it is cached, and returns its path. */
@@ -75,6 +76,7 @@ export async function ensureModel(name: ModelName): Promise<string> {
     case 'convert.py':
       return ensureConverted(source.form, source.original);
     case 'export.py':
+    case 'export_large.py':
       await exportStale([name]);
       return exportedPath(name);
   }

@@ -144,6 +144,13 @@ describe('run', () => {
     }),
   );
 
+  test('takes a vector of one element for a scalar', () =>
+    expectSame(async (ort) => {
+      const inputs = { past: vector(2), token: { dtype: 'float32', shape: [] } };
+      const model = onnxModel(inputs, { sum: op('Add', ['past', 'token']) });
+      return seenAll(await (await ort.InferenceSession.create(model)).run(stepFeeds(ort)));
+    }));
+
   test('sees what was written to a result, and its new dims, when it comes back', () =>
     expectSame(async (ort) => {
       const declared = { x: { dtype: 'float32', shape: ['rows', 'columns'] } };

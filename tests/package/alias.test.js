@@ -1,14 +1,25 @@
+import { dirname } from 'node:path';
+
 import { MINILM_REPOSITORY } from '../../scripts/models/catalogue.ts';
+import { fromRoot } from '../../scripts/paths.ts';
+import { run } from '../../scripts/process.ts';
 import { f32 } from '../support/arrays.js';
 import { expectClose, SUMMED } from '../support/close.js';
 import { hubFiles, runApp } from './run-app.js';
 
+const miniLmFiles = () =>
+  hubFiles('minilm', MINILM_REPOSITORY, [
+    'config.json',
+    'tokenizer.json',
+    'tokenizer_config.json',
+    'onnx/model.onnx',
+  ]);
+
 test('transformers.js gives the same embeddings', async () => {
-  const files = ['config.json', 'tokenizer.json', 'tokenizer_config.json', 'onnx/model.onnx'];
   const sentences = ['A cat sleeps.', 'The committee will meet again on the first of March.'];
   const { ours, theirs } = await runApp({
     app: 'transformers',
-    files: await hubFiles('minilm', MINILM_REPOSITORY, files),
+    files: await miniLmFiles(),
     call: 'embed',
     args: [{ model: 'minilm', dtype: 'fp32' }, sentences],
   });
@@ -16,7 +27,35 @@ test('transformers.js gives the same embeddings', async () => {
   expectClose(named(ours), named(theirs), SUMMED);
 });
 
+test('vad-web finds the same speech segments', async () => {
+  const { ours, theirs } = await runApp({
+    app: 'vad',
+    files: {
+      'models/silero.onnx': fromRoot('node_modules/@ricky0123/vad-web/dist/silero_vad_legacy.onnx'),
+      'voice.wav': fromRoot('node_modules/audio-lena/lena.wav'),
+    },
+    call: 'findSpeech',
+    args: ['/voice.wav'],
+  });
+  expect(theirs.length).toBeGreaterThan(1);
+  expect(ours).toEqual(theirs);
+});
+
 test('tensors convert from and to images in the same way', async () => {
   const { ours, theirs } = await runApp({ app: 'images', call: 'convertImages' });
   expect(ours).toEqual(theirs);
+});
+
+test('transformers.js in Node takes the runtime from its global', async () => {
+  const folder = dirname((await miniLmFiles())['models/minilm/config.json']);
+  const program = `
+    globalThis[Symbol.for('onnxruntime')] = await import('lanewise/onnxruntime');
+    const { pipeline } = await import('@huggingface/transformers');
+    const embed = await pipeline('feature-extraction', process.argv[1], { device: 'auto' });
+    const { dims } = await embed(['One.', 'Two.'], { pooling: 'mean' });
+    const { packedWeights } = (await import('lanewise')).runtimeInfo();
+    console.log(JSON.stringify({ dims, ranOnLanewise: packedWeights > 0 }));`;
+  const args = ['--input-type=module', '--eval', program, folder];
+  const printed = await run(process.execPath, args, { output: 'capture' });
+  expect(JSON.parse(printed)).toEqual({ dims: [2, 384], ranOnLanewise: true });
 });

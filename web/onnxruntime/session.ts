@@ -46,13 +46,17 @@ function isTensorLike(value: unknown): value is TensorLike {
 }
 
 /** Adds what it has to make to `copies`, for the caller to dispose. */
-function toNative(name: string, feed: unknown, copies: NativeTensor[]): NativeTensor {
-  if (!isTensorLike(feed)) {
-    throw new LanewiseError('INVALID_INPUT', `input "${name}": expected a Tensor`);
-  }
+function toNative(
+  feed: TensorLike,
+  declared: ValueInfo | undefined,
+  copies: NativeTensor[],
+): NativeTensor {
+  // ONNX Runtime does not check the rank of a scalar, and vad-web feeds one as a vector.
+  const isScalar = declared?.shape?.length === 0 && feed.dims.every((length) => length === 1);
+  const shape = isScalar ? [] : feed.dims;
   const result = Tensor.resultOf(feed);
-  if (result) return result;
-  const copy = tensor(feed.data as TensorData, { dtype: feed.type as DType, shape: feed.dims });
+  if (result?.shape.join() === shape.join()) return result;
+  const copy = tensor(feed.data as TensorData, { dtype: feed.type as DType, shape });
   copies.push(copy);
   return copy;
 }
@@ -129,9 +133,13 @@ export class InferenceSession {
 
     const temporaries: NativeTensor[] = [];
     try {
-      const inputs = Object.entries(checkObject(feeds, 'feeds')).map(
-        ([name, feed]) => [name, toNative(name, feed, temporaries)] as const,
-      );
+      const inputs = Object.entries(checkObject(feeds, 'feeds')).map(([name, feed]) => {
+        if (!isTensorLike(feed)) {
+          throw new LanewiseError('INVALID_INPUT', `input "${name}": expected a Tensor`);
+        }
+        const declared = this.#model.inputs.find((input) => input.name === name);
+        return [name, toNative(feed, declared, temporaries)] as const;
+      });
       const results = await this.#model.run(Object.fromEntries(inputs));
       for (const [name, result] of Object.entries(results)) {
         if (!wanted.has(name) && result instanceof NativeTensor) temporaries.push(result);

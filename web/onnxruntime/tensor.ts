@@ -81,10 +81,9 @@ export class Tensor<T extends Type = Type> {
     }
   }
 
-  /** @internal The result behind `value`, if it has one of the shape that it now shows. */
+  /** @internal The result behind `value`, if it came from a run. */
   static resultOf(value: TensorLike): NativeTensor | undefined {
-    const result = #result in value ? value.#result : undefined;
-    return result?.shape.join() === value.dims.join() ? result : undefined;
+    return #result in value ? value.#result : undefined;
   }
 
   static async fromImage(
