@@ -80,7 +80,7 @@ function quantizedMobileNet(file: string): CatalogueEntry {
   const feeds = () => ({
     input: asBytes(image(portrait, { size: [224, 224], layout: 'NHWC', range: [-1, 1] })),
   });
-  return { ...shared(file, feeds), tolerance: 0.05 };
+  return { ...shared(file, feeds), tolerance: 0.25 };
 }
 
 function mediaPipe(

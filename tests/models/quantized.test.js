@@ -7,14 +7,14 @@ import { toTensors, withModel } from '../support/lanewise.js';
 import { runPeer } from './reference.js';
 
 /** Compares a model with its peer, and counts the operators that it runs. */
-async function check(name) {
+async function check(name, checkOutputs) {
   const feeds = CATALOGUE[name].feeds();
   const expected = await runPeer(name, feeds);
   return withModel(await ensureModel(name), async (model) => {
     const tensors = toTensors(feeds);
-    expect(relativeError(await model.run(tensors), expected)).toBeLessThanOrEqual(
-      toleranceOf(name),
-    );
+    const actual = await model.run(tensors);
+    expect(relativeError(actual, expected)).toBeLessThanOrEqual(toleranceOf(name));
+    checkOutputs?.(actual, expected);
     const counts = {};
     for (const { operator } of await model.profile(tensors))
       counts[operator] = (counts[operator] ?? 0) + 1;
@@ -32,12 +32,19 @@ test.each([
   expect(await check(name)).toMatchObject(counts);
 });
 
+function topClass(outputs) {
+  const [{ data }] = Object.values(outputs);
+  return data.indexOf(Math.max(...data));
+}
+
 const testWithShared = existsSync(SHARED_MODELS) ? test : test.skip;
 
 testWithShared.each(['mobilenet-v2-uint8', 'mobilenet-v2-int8'])(
   "%s gives its peer's outputs, on integer kernels (needs LANEWISE_MODELS)",
   async (name) => {
-    const counts = await check(name);
+    const counts = await check(name, (actual, expected) =>
+      expect(topClass(actual)).toBe(topClass(expected)),
+    );
     expect(counts.IntegerConv).toBeGreaterThanOrEqual(52);
     expect(counts.IntegerAdd).toBe(10);
   },
