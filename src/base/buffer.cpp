@@ -6,15 +6,25 @@
 #include "base/size.h"
 
 namespace lanewise {
+namespace {
+
+/// A load waits for a recent store whose address agrees in its low twelve bits. Large buffers all
+/// start on a page, so that in a pass from one to another each load comes before that store.
+size_t alignmentFor(size_t size) {
+  constexpr size_t kPage = 4096;
+  return size >= 32 * kPage ? kPage : Buffer::kAlignment;
+}
+
+}  // namespace
 
 // Aligning by hand is several times faster than aligned_alloc, which small eager calls feel.
 Buffer::Buffer(size_t size)
-    : block_(std::malloc(checkedSize(size) + kAlignment + kSlack)), size_(size) {
+    : block_(std::malloc(checkedSize(size) + alignmentFor(size) + kSlack)), size_(size) {
   if (!block_) fail(ErrorCode::OutOfMemory, "out of memory: ", size, " more bytes were needed");
 }
 
 std::byte* Buffer::data() const {
-  const size_t padding = -reinterpret_cast<uintptr_t>(block_.get()) % kAlignment;
+  const size_t padding = -reinterpret_cast<uintptr_t>(block_.get()) & (alignmentFor(size_) - 1);
   return static_cast<std::byte*>(block_.get()) + padding;
 }
 
