@@ -23,8 +23,9 @@ target_include_directories(settings INTERFACE src)
 target_include_directories(settings SYSTEM INTERFACE ${GENERATED} node_modules/protozero/include)
 target_compile_definitions(settings INTERFACE NDEBUG)
 # -fwrapv: integer tensors wrap on overflow.
+# -matomics: the same objects then link with plain memory and with shared.
 target_compile_options(settings INTERFACE
-  -msimd128 -fwasm-exceptions -fwrapv -fno-math-errno
+  -msimd128 -matomics -fwasm-exceptions -fwrapv -fno-math-errno
   -Wall -Wextra -Werror -Wno-missing-field-initializers)
 target_link_options(settings INTERFACE
   -fwasm-exceptions -sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=4GB -sSTACK_SIZE=1MB)
@@ -34,6 +35,7 @@ file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.cpp)
 file(GLOB KERNEL_SOURCES CONFIGURE_DEPENDS src/kernels/*.cpp)
 file(GLOB BINDING_SOURCES CONFIGURE_DEPENDS bindings/*.cpp)
 list(REMOVE_ITEM CORE_SOURCES ${KERNEL_SOURCES})
+list(FILTER BINDING_SOURCES EXCLUDE REGEX "/threads.cpp$")
 set(COMMON_HEADERS <algorithm> <array> <cmath> <functional> <list> <memory> <optional> <ranges>
                    <span> <string> <unordered_map> <vector>)
 
@@ -46,11 +48,26 @@ add_library(bindings OBJECT ${BINDING_SOURCES})
 target_link_libraries(bindings PRIVATE core)
 target_precompile_headers(bindings REUSE_FROM core)
 
+add_library(thread-bindings OBJECT EXCLUDE_FROM_ALL bindings/threads.cpp)
+target_link_libraries(thread-bindings PRIVATE core)
+target_precompile_headers(thread-bindings REUSE_FROM core)
+
 file(GLOB TEST_SOURCES CONFIGURE_DEPENDS tests/core/*.cpp)
 add_library(core-tests OBJECT EXCLUDE_FROM_ALL ${TEST_SOURCES})
 target_link_libraries(core-tests PRIVATE core)
 target_precompile_headers(core-tests REUSE_FROM core)
 add_custom_target(kernel-tests)
+
+# The TypeScript loader finds and compiles the wasm, so the glue needs no host-specific code.
+function(add_binary name simd)
+  add_executable(lanewise-${name} EXCLUDE_FROM_ALL)
+  target_link_libraries(lanewise-${name} PRIVATE core bindings kernels-${simd} embind)
+  target_link_options(lanewise-${name} PRIVATE
+    ${LANEWISE_LINK_LEVEL} --no-entry -sMODULARIZE -sEXPORT_NAME=createCore -sEMBIND_AOT
+    -sDYNAMIC_EXECUTION=0 -sFILESYSTEM=0 -sENVIRONMENT=web,worker)
+  set_target_properties(lanewise-${name} PROPERTIES
+    OUTPUT_NAME core RUNTIME_OUTPUT_DIRECTORY ${name})
+endfunction()
 
 # One unknown opcode fails a whole module, so relaxed SIMD needs a binary of its own.
 foreach(simd relaxed fixed)
@@ -59,15 +76,16 @@ foreach(simd relaxed fixed)
   target_compile_options(kernels-${simd} PRIVATE -O3 $<$<STREQUAL:${simd},relaxed>:-mrelaxed-simd>)
   target_precompile_headers(kernels-${simd} PRIVATE ${COMMON_HEADERS})
 
-  # The TypeScript loader finds and compiles the wasm, so the glue needs no host-specific code.
-  add_executable(lanewise-${simd})
-  target_link_libraries(lanewise-${simd} PRIVATE core bindings kernels-${simd} embind)
-  target_link_options(lanewise-${simd} PRIVATE
-    ${LANEWISE_LINK_LEVEL} --no-entry -sMODULARIZE -sEXPORT_NAME=createCore -sEMBIND_AOT
-    -sDYNAMIC_EXECUTION=0 -sFILESYSTEM=0 -sENVIRONMENT=web,worker -sINITIAL_HEAP=2MB
+  add_binary(${simd} ${simd})
+  target_link_options(lanewise-${simd} PRIVATE -sINITIAL_HEAP=2MB
     -sINCOMING_MODULE_JS_API=instantiateWasm -sEXPORTED_RUNTIME_METHODS=HEAPU8,HEAPF64)
-  set_target_properties(lanewise-${simd} PROPERTIES
-    OUTPUT_NAME core RUNTIME_OUTPUT_DIRECTORY ${simd})
+
+  # So does shared memory. The loader also starts the workers, and hands them to `PThread`.
+  add_binary(${simd}-threads ${simd})
+  target_link_libraries(lanewise-${simd}-threads PRIVATE thread-bindings)
+  target_link_options(lanewise-${simd}-threads PRIVATE
+    -pthread -Wno-pthreads-mem-growth -sINITIAL_MEMORY=4MB -sDEFAULT_PTHREAD_STACK_SIZE=256KB
+    -sINCOMING_MODULE_JS_API=instantiateWasm,wasmMemory -sEXPORTED_RUNTIME_METHODS=PThread)
 
   add_executable(kernel-tests-${simd} EXCLUDE_FROM_ALL)
   target_link_libraries(kernel-tests-${simd} PRIVATE core core-tests kernels-${simd})
@@ -76,16 +94,28 @@ foreach(simd relaxed fixed)
   add_dependencies(kernel-tests kernel-tests-${simd})
 endforeach()
 
-# The binaries differ only inside their kernels, so one copy of the glue serves both.
-add_custom_target(package-files ALL
-  COMMAND ${CMAKE_COMMAND} -E compare_files relaxed/core.js fixed/core.js
-  COMMAND ${CMAKE_COMMAND} -E make_directory
-          ${PROJECT_SOURCE_DIR}/dist ${PROJECT_SOURCE_DIR}/web/generated
-  COMMAND ${CMAKE_COMMAND} -E copy fixed/core.js ${PROJECT_SOURCE_DIR}/web/generated/core.cjs
-  COMMAND ${CMAKE_COMMAND} -E copy fixed/core.wasm ${PROJECT_SOURCE_DIR}/dist/lanewise-fixed.wasm
-  COMMAND ${CMAKE_COMMAND} -E copy relaxed/core.wasm
-          ${PROJECT_SOURCE_DIR}/dist/lanewise-relaxed.wasm
-  DEPENDS lanewise-relaxed lanewise-fixed)
+# Two binaries that differ only inside their kernels share one copy of the glue.
+set(DIST ${PROJECT_SOURCE_DIR}/dist)
+set(GLUE ${PROJECT_SOURCE_DIR}/web/generated)
+function(package_binaries suffix)
+  add_custom_target(package-files${suffix} ALL
+    COMMAND ${CMAKE_COMMAND} -E compare_files relaxed${suffix}/core.js fixed${suffix}/core.js
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${DIST} ${GLUE}
+    COMMAND ${CMAKE_COMMAND} -E copy fixed${suffix}/core.js ${GLUE}/core${suffix}.cjs
+    COMMAND ${CMAKE_COMMAND} -E copy fixed${suffix}/core.wasm ${DIST}/lanewise-fixed${suffix}.wasm
+    COMMAND ${CMAKE_COMMAND} -E copy relaxed${suffix}/core.wasm
+            ${DIST}/lanewise-relaxed${suffix}.wasm
+    DEPENDS lanewise-relaxed${suffix} lanewise-fixed${suffix})
+endfunction()
+
+package_binaries("")
+if(LANEWISE_THREADS)
+  package_binaries(-threads)
+else()
+  # Stale ones would be loaded by default.
+  file(REMOVE ${GLUE}/core-threads.cjs ${DIST}/lanewise-threads.js
+       ${DIST}/lanewise-relaxed-threads.wasm ${DIST}/lanewise-fixed-threads.wasm)
+endif()
 
 add_subdirectory(bench)
 add_subdirectory(bench/eager)

@@ -11,7 +11,7 @@ export const onBinary = (simd) => ({
   displayName: simd,
   globals: { SIMD: simd },
   testMatch: ['<rootDir>/tests/**/*.test.js'],
-  testPathIgnorePatterns: ['<rootDir>/tests/(package|large)/'],
+  testPathIgnorePatterns: ['<rootDir>/tests/(package|large|threads)/'],
   moduleNameMapper: { '^lanewise(/onnxruntime)?$': '<rootDir>/dist$1/index.js' },
   setupFilesAfterEnv: ['<rootDir>/tests/setup.js'],
 });
@@ -24,6 +24,13 @@ export default {
   projects: [
     onBinary('relaxed'),
     onBinary('fixed'),
+    {
+      ...onBinary('relaxed'),
+      displayName: 'threads',
+      testMatch: ['<rootDir>/tests/threads/**/*.test.js'],
+      testPathIgnorePatterns: [],
+      setupFilesAfterEnv: [],
+    },
     { ...shared, displayName: 'package', testMatch: ['<rootDir>/tests/package/**/*.test.js'] },
   ],
 };

@@ -3,6 +3,7 @@ import * as esbuild from 'esbuild';
 import { writeThirdPartyLicences } from './licences.ts';
 import { root } from './paths.ts';
 import { announce, finishAll, run } from './process.ts';
+import { bundleThreadScript, IMPORT_ASSET } from './thread-script.ts';
 import { ensureToolchain } from './toolchain.ts';
 
 /** The other entry imports the main one as it is published, so that both share one core. */
@@ -30,6 +31,7 @@ async function bundle(): Promise<void> {
     minifySyntax: true,
     minifyWhitespace: true,
     sourcemap: true,
+    banner: { js: IMPORT_ASSET },
   });
 }
 
@@ -42,6 +44,7 @@ export async function build(extraTargets: readonly string[] = []): Promise<void>
   await run('cmake', ['--build', '--preset', preset, '--target', 'all', ...extraTargets], { env });
   await finishAll([
     bundle(),
+    bundleThreadScript(),
     run('tsc', ['--project', 'tsconfig.web.json'], { env }),
     writeThirdPartyLicences(env),
   ]);

@@ -1,3 +1,4 @@
 import { init } from 'lanewise';
 
-await init({ simd: SIMD });
+// One thread, on plain memory. tests/threads covers the other binaries.
+await init({ simd: SIMD, sharedMemory: false });

@@ -31,10 +31,31 @@ export interface Core extends ModelCore {
   runOperator(row: number, outputCount: number): Results;
 }
 
+/** What Emscripten uses of a web worker. */
+export interface PoolWorker {
+  onmessage: ((event: MessageEvent) => void) | null;
+  onerror: ((event: ErrorEvent) => void) | null;
+  postMessage(message: unknown): void;
+  terminate(): void;
+}
+
+/** What the binaries with shared memory add. */
+export interface ThreadedCore extends Core {
+  readonly PThread: {
+    loadWasmModuleToWorker(worker: PoolWorker): Promise<unknown>;
+    /** The next pthread takes one of these. */
+    readonly unusedWorkers: PoolWorker[];
+  };
+  readonly maxThreads: number;
+  startHelper(): void;
+  resizePool(threads: number): void;
+}
+
 /** Emscripten's glue. */
-export type CreateCore = (options: {
+export type CreateCore<Created = Core> = (options: {
+  wasmMemory?: WebAssembly.Memory;
   instantiateWasm: (
     imports: WebAssembly.Imports,
-    done: (instance: WebAssembly.Instance) => void,
+    done: (instance: WebAssembly.Instance, module: WebAssembly.Module) => void,
   ) => void;
-}) => Promise<Core>;
+}) => Promise<Created>;

@@ -1,5 +1,5 @@
-// The build writes this module. `CreateCore` in core.ts is its real type.
-declare module '*/generated/core.cjs' {
+// The build writes these modules. `CreateCore` in core.ts is their real type.
+declare module '*.cjs' {
   const createCore: unknown;
   export default createCore;
 }

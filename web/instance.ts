@@ -1,32 +1,54 @@
 import { connect, core } from './boundary.ts';
-import type { Core, CreateCore } from './core.ts';
+import type { CreateCore } from './core.ts';
 import { invalidArgument, LanewiseError, show } from './errors.ts';
 import createCore from './generated/core.cjs';
 import { readBytes } from './source.ts';
+import {
+  canShareMemory,
+  createSharedMemory,
+  defaultThreadCount,
+  importThreadedGlue,
+  ThreadPool,
+  withFreshViews,
+} from './threads.ts';
 
 export type Simd = 'relaxed' | 'fixed';
 
 export interface InitOptions {
   /** Which binary to load. By default, the fastest that the engine can run. */
   simd?: Simd;
+  /**
+   * How many threads to compute on, the caller among them: by default one for each core, up to 4.
+   * Where the host allows fewer there are fewer, and `runtimeInfo()` tells. A later call resizes.
+   */
+  threads?: number;
+  /** `false` keeps to plain memory, and so to one thread for good. Only the first call decides. */
+  sharedMemory?: boolean;
 }
 
 export interface RuntimeInfo {
   simd: Simd;
   threads: number;
+  sharedMemory: boolean;
   /** The size of the wasm memory, which never shrinks. */
   heapBytes: number;
   /** How many weights have been packed for kernels so far. Only loading a model adds to it. */
   packedWeights: number;
 }
 
-const BINARIES: Record<Simd, { url: () => URL; probe: number[] }> = {
+// Bundlers copy a file only if its URL is spelled out.
+const BINARIES: Record<Simd, { plain: () => URL; shared: () => URL; probe: number[] }> = {
   // Each probe is an instruction on three vectors: f32x4.relaxed_madd, and v128.bitselect.
   relaxed: {
-    url: () => new URL('./lanewise-relaxed.wasm', import.meta.url),
+    plain: () => new URL('./lanewise-relaxed.wasm', import.meta.url),
+    shared: () => new URL('./lanewise-relaxed-threads.wasm', import.meta.url),
     probe: [0xfd, 0x85, 0x02],
   },
-  fixed: { url: () => new URL('./lanewise-fixed.wasm', import.meta.url), probe: [0xfd, 0x52] },
+  fixed: {
+    plain: () => new URL('./lanewise-fixed.wasm', import.meta.url),
+    shared: () => new URL('./lanewise-fixed-threads.wasm', import.meta.url),
+    probe: [0xfd, 0x52],
+  },
 };
 
 /** Validates a module whose one function applies the probe to its v128 parameter. */
@@ -56,8 +78,11 @@ function chooseSimd(wanted: Simd | undefined): Simd {
   throw new LanewiseError('UNSUPPORTED', `this engine lacks WebAssembly's ${simd} SIMD`);
 }
 
-async function instantiate(simd: Simd): Promise<Core> {
-  const url = BINARIES[simd].url();
+async function instantiate<Created>(
+  url: URL,
+  create: CreateCore<Created>,
+  wasmMemory?: WebAssembly.Memory,
+): Promise<Created> {
   const bytes = (await readBytes(url)) as Uint8Array<ArrayBuffer>;
   return new Promise((resolve, reject) => {
     const refuse = (cause: unknown): void => {
@@ -67,10 +92,11 @@ async function instantiate(simd: Simd): Promise<Core> {
         }),
       );
     };
-    (createCore as CreateCore)({
+    create({
+      wasmMemory,
       instantiateWasm(imports, done) {
-        WebAssembly.instantiate(bytes, imports).then(({ instance }) => {
-          done(instance);
+        WebAssembly.instantiate(bytes, imports).then(({ instance, module }) => {
+          done(instance, module);
         }, refuse);
       },
     }).then(resolve, refuse);
@@ -78,28 +104,59 @@ async function instantiate(simd: Simd): Promise<Core> {
 }
 
 let started: { simd: Simd; ready: Promise<void> } | undefined;
+let pool: ThreadPool | undefined;
+
+async function startOnSharedMemory(simd: Simd): Promise<ThreadPool> {
+  const memory = createSharedMemory();
+  const threaded = await instantiate(BINARIES[simd].shared(), await importThreadedGlue(), memory);
+  connect(withFreshViews(threaded, memory));
+  return new ThreadPool(threaded);
+}
+
+async function start(simd: Simd, { threads, sharedMemory = true }: InitOptions): Promise<void> {
+  if (sharedMemory && canShareMemory()) {
+    // Threads only add speed, so whatever stands in their way leads to the plain binary.
+    pool = await startOnSharedMemory(simd).catch(() => undefined);
+  }
+  if (pool) return pool.resize(threads ?? defaultThreadCount());
+  connect(await instantiate(BINARIES[simd].plain(), createCore as CreateCore));
+}
+
+function checkOptions({ threads, sharedMemory }: InitOptions): void {
+  if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1)) {
+    invalidArgument(`threads: expected a whole number of 1 or more, got ${show(threads)}`);
+  }
+  if (sharedMemory !== undefined && typeof sharedMemory !== 'boolean') {
+    invalidArgument(`sharedMemory: expected true or false, got ${show(sharedMemory)}`);
+  }
+}
 
 /** Loads the core, once for the realm. `loadModel` calls it, so only eager operators need it. */
 export async function init(options: InitOptions = {}): Promise<void> {
+  checkOptions(options);
   if (!started) {
     const simd = chooseSimd(options.simd);
-    const ready = instantiate(simd).then(connect, (error: unknown) => {
+    const ready = start(simd, options).catch((error: unknown) => {
       // The next call tries again.
       started = undefined;
       throw error;
     });
     started = { simd, ready };
-  } else if (options.simd !== undefined && options.simd !== started.simd) {
+    return ready;
+  }
+  if (options.simd !== undefined && options.simd !== started.simd) {
     invalidArgument(`simd: the ${started.simd} binary is already loaded`);
   }
-  return started.ready;
+  await started.ready;
+  if (options.threads !== undefined) await pool?.resize(options.threads);
 }
 
 export function runtimeInfo(): RuntimeInfo {
   const heapBytes = core().HEAPU8.length;
   return {
     simd: started?.simd ?? 'fixed',
-    threads: 1,
+    threads: pool?.size ?? 1,
+    sharedMemory: pool !== undefined,
     heapBytes,
     packedWeights: core().packedWeightCount(),
   };

@@ -56,7 +56,10 @@ function stringAt(address: number, index: number): Uint8Array {
 
 function readStrings(address: number, count: number): string[] {
   const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-  return Array.from({ length: count }, (_, index) => decoder.decode(stringAt(address, index)));
+  // Browsers refuse to decode shared memory, so each is copied first.
+  return Array.from({ length: count }, (_, index) =>
+    decoder.decode(stringAt(address, index).slice()),
+  );
 }
 
 /** The bytes that the strings of a heap tensor take. They lie end to end. */

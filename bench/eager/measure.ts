@@ -70,7 +70,7 @@ async function startPeer(): Promise<void> {
 
 /** The milliseconds of one call and of freeing its results. The inputs are already in each heap. */
 export default async function measure({ row, simd }: Request): Promise<Times> {
-  await Promise.all([lanewise.init({ simd }), startPeer()]);
+  await Promise.all([lanewise.init({ simd, sharedMemory: false }), startPeer()]);
   const arrays = row.shapes.map((shape, seed) => {
     const length = shape.reduce((size, next) => size * next);
     return { shape, data: Float32Array.from({ length }, (_, index) => Math.sin(index + seed)) };

@@ -55,7 +55,7 @@ export default async function measure({ name, url, simd: choice }: Request): Pro
   const feeds = makeFeeds();
   const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
 
-  await init({ simd: choice });
+  await init({ simd: choice, sharedMemory: false });
   const { simd } = runtimeInfo();
   const model = await loadModel(bytes);
   const runOurs = lanewiseRunner(model);

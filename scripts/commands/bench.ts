@@ -2,6 +2,7 @@ import { parseArgs } from 'node:util';
 
 import { runEagerSuite } from '../../bench/eager/suite.ts';
 import { runModelSuite } from '../../bench/models/suite.ts';
+import { runThreadSuite } from '../../bench/threads/suite.ts';
 import { ensureChromium } from '../browser/chromium.ts';
 import { build } from '../build.ts';
 import { CATALOGUE, HEADLINE_MODELS, isModelName } from '../models/catalogue.ts';
@@ -11,12 +12,14 @@ import { finishAll, ScriptError } from '../process.ts';
 const OPTIONS = {
   profile: { type: 'boolean' },
   simd: { type: 'string' },
+  threads: { type: 'string' },
   json: { type: 'boolean' },
 } as const;
 
 function usageError(problem: string): ScriptError {
   const usage = [
     'Usage: npm run bench -- [MODEL...] [--profile] [--simd relaxed|fixed] [--json]',
+    '       npm run bench -- [MODEL...] --threads N [--simd relaxed|fixed] [--json]',
     '       npm run bench -- eager [PART OF A NAME...] [--simd relaxed|fixed] [--json]',
   ].join('\n');
   return new ScriptError(`${problem}\n${usage}\nModels: ${Object.keys(CATALOGUE).join(', ')}`);
@@ -47,6 +50,15 @@ export default async function bench(args: string[]): Promise<void> {
   });
   const names = chosen.length > 0 ? chosen : [...HEADLINE_MODELS, 'gemm' as const];
 
+  if (values.threads !== undefined) {
+    const threads = Number(values.threads);
+    if (!Number.isInteger(threads) || threads < 1) {
+      throw usageError(`"${values.threads}" is not a number of threads.`);
+    }
+    await finishAll([build(), ensureModels(names), ensureChromium()]);
+    console.log(await runThreadSuite(names, { ...values, threads, simd }));
+    return;
+  }
   await finishAll([build(['bench-limit']), ensureModels(names), ensureChromium()]);
   console.log(await runModelSuite(names, { ...values, simd }));
 }

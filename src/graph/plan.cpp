@@ -1,8 +1,29 @@
 #include "graph/plan.h"
 
 #include "kernels/convert.h"
+#include "parallel/pool.h"
 
 namespace lanewise {
+namespace {
+
+/// Whether there is so little data that even timing the work would slow it.
+bool isTiny(const Frame& frame) {
+  constexpr size_t kTinyBytes = 8 * 1024;
+  const auto isSmall = [](const TensorInfo* info) {
+    return !info || !info->data || info->bytes() <= kTinyBytes;
+  };
+  return std::ranges::all_of(frame.inputs, isSmall) &&
+         std::ranges::all_of(frame.outputs, [&](const TensorInfo& info) { return isSmall(&info); });
+}
+
+void runOnPool(const Stage& stage, const Frame& frame, size_t workspaceBytes) {
+  const auto run = [&](Range units, std::byte* workspace) {
+    stage.run({frame.inputs, frame.outputs, frame.scratch, workspace}, units);
+  };
+  parallel::run({stage.units, workspaceBytes, frame.workspace, run}, stage.cost);
+}
+
+}  // namespace
 
 Stage conversionStage(DType from, Slot source, DType to, Slot target, size_t count) {
   return {count, [=](const Frame& frame, Range range) {
@@ -22,7 +43,11 @@ std::byte* Frame::address(Slot slot) const {
 
 void Plan::run(Inputs inputs, Outputs outputs, std::byte* memory) const {
   const Frame frame{inputs, outputs, memory, memory + scratchBytes};
-  for (const Stage& stage : stages) stage.run(frame, {0, stage.units});
+  if (parallel::hasIdleHelpers() && !isTiny(frame)) {
+    for (const Stage& stage : stages) runOnPool(stage, frame, workspaceBytes);
+  } else {
+    for (const Stage& stage : stages) stage.run(frame, {0, stage.units});
+  }
   for (const TensorInfo& output : outputs) {
     if (output.dtype == DType::String) output.storage->adoptStrings();
   }

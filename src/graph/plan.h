@@ -7,6 +7,7 @@
 
 #include "base/size.h"
 #include "graph/tensor_info.h"
+#include "parallel/cost.h"
 
 namespace lanewise {
 
@@ -56,9 +57,13 @@ struct Frame {
 };
 
 /// Work in independent units. Running them in any partition and order gives the same bytes.
+///
+/// Units may run at once on several threads. So unless there is only one, each writes only its own
+/// bytes and the workspace, and calls no JavaScript. They may throw.
 struct Stage {
   size_t units;
   std::function<void(const Frame&, Range)> run;
+  mutable parallel::Cost cost;
 };
 
 Stage conversionStage(DType from, Slot source, DType to, Slot target, size_t count);

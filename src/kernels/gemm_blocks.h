@@ -7,14 +7,20 @@
 
 namespace lanewise::kernels {
 
-/// Cuts a matrix product into units of work that suit the caches. Blocks that share rows are
-/// numbered together. The depth is never cut: panels stream from the second-level cache as fast as
-/// 128-bit arithmetic can use them.
+/// Cuts matrix products into blocks that suit the caches. The depth is never cut: panels stream
+/// from the second-level cache as fast as 128-bit arithmetic can use them.
+///
+/// A unit of work is narrower than a block, so that threads can share even a product of one row.
+/// Units that run together are joined into blocks again.
 class GemmBlocks {
  public:
   struct Block {
+    /// Which product, where units are numbered through several.
+    size_t matrix;
     Range rows;
     Range panels;
+    /// False if the block visited just before had the same rows.
+    bool startsRows;
   };
 
   GemmBlocks(size_t rows, const Panels& layout) : rows_(rows), panels_(layout.count()) {
@@ -34,16 +40,29 @@ class GemmBlocks {
     blockRows_ = std::min(roundUp(divideUp(rows, blocks), kGemmRowStep), std::max(rows, size_t{1}));
   }
 
-  size_t count() const { return divideUp(rows_, blockRows_) * columnBlocks(); }
+  /// In one product.
+  size_t units() const { return rowBlocks() * unitsAcross(); }
   size_t mostRows() const { return blockRows_; }
 
-  Block operator[](size_t index) const {
-    return {unitRange(index / columnBlocks(), blockRows_, rows_),
-            unitRange(index % columnBlocks(), blockPanels_, panels_)};
+  void forEach(Range units, const auto& visit) const {
+    forEachRow(units, unitsAcross(), [&](size_t band, Range across) {
+      const Range rows = unitRange(band % rowBlocks(), blockRows_, rows_);
+      const Range panels = across.scaled(kUnitPanels, panels_);
+      for (size_t first = panels.begin; first < panels.end; first += blockPanels_) {
+        visit(Block{.matrix = band / rowBlocks(),
+                    .rows = rows,
+                    .panels = {first, std::min(first + blockPanels_, panels.end)},
+                    .startsRows = first == panels.begin});
+      }
+    });
   }
 
  private:
-  size_t columnBlocks() const { return divideUp(panels_, blockPanels_); }
+  /// Three whole cache lines of each row of results.
+  static constexpr size_t kUnitPanels = 4;
+
+  size_t rowBlocks() const { return divideUp(rows_, blockRows_); }
+  size_t unitsAcross() const { return divideUp(panels_, kUnitPanels); }
 
   size_t rows_;
   size_t panels_;

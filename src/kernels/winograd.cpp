@@ -112,18 +112,29 @@ std::array<Float*, Side * Side> squareAt(Float* image, size_t height, size_t wid
 
 /// The transformed tiles of a block: one matrix for each point, with a row for each tile.
 struct Matrices {
+  float* first;
   size_t rowStride;
   size_t matrixStride;
 
   /// The extra cache line keeps the matrices from competing for the same cache sets.
-  Matrices(size_t tiles, size_t channels)
-      : rowStride(roundUp(channels, kLanes)),
+  Matrices(float* first, size_t tiles, size_t channels)
+      : first(first),
+        rowStride(roundUp(channels, kLanes)),
         matrixStride(checkedMultiply(tiles, rowStride) + 16) {}
 };
 
+Matrices inputsOf(const Winograd& problem, const Winograd::Block& block) {
+  return {block.matrices, block.tiles.size(), problem.layout.depth};
+}
+
+Matrices productsOf(const Winograd& problem, const Winograd::Block& block) {
+  const size_t offset = winogradMatrices(problem.tile) * inputsOf(problem, block).matrixStride;
+  return {block.matrices + offset, block.tiles.size(), problem.layout.columns};
+}
+
 template <size_t Tile>
-[[gnu::noinline]] void transformInput(const float* const* pixels, size_t channels, float* row,
-                                      size_t matrixStride) {
+[[gnu::noinline]] void transformInputTile(const float* const* pixels, size_t channels, float* row,
+                                          size_t matrixStride) {
   for (size_t channel = 0; channel < channels; channel += kLanes) {
     transformSquare(
         Transforms<Tile>::input, [&](size_t at) { return simd::load(pixels[at] + channel); },
@@ -132,8 +143,8 @@ template <size_t Tile>
 }
 
 template <size_t Tile>
-[[gnu::noinline]] void transformOutput(const float* row, size_t matrixStride, size_t filters,
-                                       const Finish& finish, float* const* pixels) {
+[[gnu::noinline]] void transformOutputTile(const float* row, size_t matrixStride, size_t filters,
+                                           const Finish& finish, float* const* pixels) {
   const Floats low = simd::splat(finish.low);
   const Floats high = simd::splat(finish.high);
   for (size_t filter = 0; filter < filters; filter += kLanes) {
@@ -148,52 +159,44 @@ template <size_t Tile>
   }
 }
 
-template <size_t Tile>
-void runBlock(const Winograd& problem, const float* input, const float* weights,
-              const Finish& finish, float* output, float* workspace, Range tiles) {
-  constexpr size_t kPoints = winogradMatrices(Tile);
-  const auto& [batch, depth, height, width] = problem.window;
-  const Panels& layout = problem.layout;
-  const size_t channels = layout.depth;
-  const size_t filters = layout.columns;
-  const Matrices in(tiles.size(), channels);
-  const Matrices out(tiles.size(), filters);
-  float* const transformed = workspace;
-  float* const products = transformed + kPoints * in.matrixStride;
-  // Zeros to read for the padding, and later somewhere to write what hangs over the edge.
-  float* const spare = products + kPoints * out.matrixStride;
-  const auto forEachTile = [&](const auto& visit) {
-    for (size_t index = tiles.begin; index < tiles.end; ++index) {
-      const size_t tileRow = index / problem.tilesAcross();
-      visit(index - tiles.begin, tileRow / problem.tilesDown(),
-            tileRow % problem.tilesDown() * Tile, index % problem.tilesAcross() * Tile);
-    }
-  };
+/// The image and the first output pixel of a tile.
+std::array<size_t, 3> placeOf(const Winograd& problem, size_t index) {
+  const size_t tileRow = index / problem.tilesAcross();
+  return {tileRow / problem.tilesDown(), tileRow % problem.tilesDown() * problem.tile,
+          index % problem.tilesAcross() * problem.tile};
+}
 
-  std::fill_n(spare, channels, 0.0F);
-  forEachTile([&](size_t row, size_t image, size_t y, size_t x) {
+template <size_t Tile>
+void transformInputs(const Winograd& problem, const float* input, const Winograd::Block& block,
+                     Range tiles, float* zeros) {
+  const auto& [batch, depth, height, width] = problem.window;
+  const size_t channels = problem.layout.depth;
+  const Matrices in = inputsOf(problem, block);
+  std::fill_n(zeros, channels, 0.0F);
+  for (size_t index = tiles.begin; index < tiles.end; ++index) {
+    const auto [image, y, x] = placeOf(problem, index);
     const auto pixels = squareAt<Tile + 2, const float>(
         input + image * height.input * width.input * channels, height.input, width.input, channels,
-        y - height.padBefore, x - width.padBefore, spare);
-    transformInput<Tile>(pixels.data(), channels, transformed + row * in.rowStride,
-                         in.matrixStride);
-  });
-  for (size_t point = 0; point < kPoints; ++point) {
-    gemm({.a = transformed + point * in.matrixStride,
-          .aStride = in.rowStride,
-          .rows = tiles.size(),
-          .b = weights + point * layout.floats(),
-          .layout = layout,
-          .c = products + point * out.matrixStride,
-          .cStride = out.rowStride},
-         {0, layout.count()});
+        y - height.padBefore, x - width.padBefore, zeros);
+    transformInputTile<Tile>(pixels.data(), channels,
+                             in.first + (index - block.tiles.begin) * in.rowStride,
+                             in.matrixStride);
   }
-  forEachTile([&](size_t row, size_t image, size_t y, size_t x) {
+}
+
+template <size_t Tile>
+void transformOutputs(const Winograd& problem, const Winograd::Block& block, Range tiles,
+                      const Finish& finish, float* output, float* overhang) {
+  const auto& [batch, depth, height, width] = problem.window;
+  const size_t filters = problem.layout.columns;
+  const Matrices out = productsOf(problem, block);
+  for (size_t index = tiles.begin; index < tiles.end; ++index) {
+    const auto [image, y, x] = placeOf(problem, index);
     const auto pixels = squareAt<Tile>(output + image * height.output * width.output * filters,
-                                       height.output, width.output, filters, y, x, spare);
-    transformOutput<Tile>(products + row * out.rowStride, out.matrixStride, filters, finish,
-                          pixels.data());
-  });
+                                       height.output, width.output, filters, y, x, overhang);
+    transformOutputTile<Tile>(out.first + (index - block.tiles.begin) * out.rowStride,
+                              out.matrixStride, filters, finish, pixels.data());
+  }
 }
 
 template <size_t Tile>
@@ -250,16 +253,41 @@ size_t Winograd::blockTiles() const {
   return tiles() > 4 * kWanted ? kWanted : roundUp(divideUp(tiles(), blocks), 3);
 }
 
-size_t Winograd::workspaceBytes() const {
-  const size_t point = checkedAdd(Matrices(blockTiles(), layout.depth).matrixStride,
-                                  Matrices(blockTiles(), layout.columns).matrixStride);
-  return checkedMultiply(point, winogradMatrices(tile) + 1, sizeof(float));
+size_t Winograd::blockBytes() const {
+  const size_t point = checkedAdd(Matrices(nullptr, blockTiles(), layout.depth).matrixStride,
+                                  Matrices(nullptr, blockTiles(), layout.columns).matrixStride);
+  return checkedMultiply(point, winogradMatrices(tile), sizeof(float));
 }
 
-void Winograd::run(const float* input, const float* weights, const Finish& finish, float* output,
-                   void* workspace, size_t unit) const {
-  (tile == 2 ? runBlock<2> : runBlock<4>)(*this, input, weights, finish, output,
-                                          static_cast<float*>(workspace), tilesOf(unit));
+size_t Winograd::spareBytes() const {
+  return checkedMultiply(roundUp(std::max(layout.depth, layout.columns), 16), sizeof(float));
+}
+
+void Winograd::transformInput(const float* input, const Block& block, Range tiles,
+                              void* spare) const {
+  (tile == 2 ? transformInputs<2> : transformInputs<4>)(*this, input, block, tiles,
+                                                        static_cast<float*>(spare));
+}
+
+void Winograd::multiply(const float* weights, const Block& block, Range points) const {
+  const Matrices in = inputsOf(*this, block);
+  const Matrices out = productsOf(*this, block);
+  for (size_t point = points.begin; point < points.end; ++point) {
+    gemm({.a = in.first + point * in.matrixStride,
+          .aStride = in.rowStride,
+          .rows = block.tiles.size(),
+          .b = weights + point * layout.floats(),
+          .layout = layout,
+          .c = out.first + point * out.matrixStride,
+          .cStride = out.rowStride},
+         {0, layout.count()});
+  }
+}
+
+void Winograd::transformOutput(const Block& block, Range tiles, const Finish& finish, float* output,
+                               void* spare) const {
+  (tile == 2 ? transformOutputs<2> : transformOutputs<4>)(*this, block, tiles, finish, output,
+                                                          static_cast<float*>(spare));
 }
 
 }  // namespace lanewise::kernels

@@ -20,23 +20,36 @@ void packWinograd(size_t tile, const Panels& layout, const float* weights, float
 /// Back to the panels of a direct convolution, which are nine times as deep.
 void unpackWinograd(size_t tile, const Panels& layout, const float* packed, float* direct);
 
-/// A unit of work is a block of tiles, which goes through all three steps while it is in cache:
-/// transform the input, multiply, and transform back.
+/// A block of tiles goes through all three steps while it is in cache: transform the input,
+/// multiply, and transform back. Each step can also be done in parts.
 struct Winograd {
   size_t tile;
   Window window;
   Panels layout;
 
-  size_t units() const { return divideUp(tiles(), blockTiles()); }
-  size_t workspaceBytes() const;
+  struct Block {
+    Range tiles;
+    /// `blockBytes()` that carry the tiles from step to step.
+    float* matrices;
+  };
+
+  size_t blocks() const { return divideUp(tiles(), blockTiles()); }
+  Block block(size_t index, void* matrices) const {
+    return {tilesOf(index), static_cast<float*>(matrices)};
+  }
+  size_t blockBytes() const;
+  /// What a transform needs at `spare`, for the pixels that lie outside the image.
+  size_t spareBytes() const;
 
   /// The input must be finite: an infinity would spread NaN over its whole tile.
-  void run(const float* input, const float* weights, const Finish& finish, float* output,
-           void* workspace, size_t unit) const;
+  void transformInput(const float* input, const Block& block, Range tiles, void* spare) const;
+  void multiply(const float* weights, const Block& block, Range points) const;
+  void transformOutput(const Block& block, Range tiles, const Finish& finish, float* output,
+                       void* spare) const;
 
-  /// Calls `visit(pixels)` for each run of output pixels that a unit writes.
-  void forEachOutputRun(size_t unit, const auto& visit) const {
-    forEachRow(tilesOf(unit), tilesAcross(), [&](size_t tileRow, Range tileColumns) {
+  /// Calls `visit(pixels)` for each run of output pixels that these tiles cover.
+  void forEachOutputRun(Range tiles, const auto& visit) const {
+    forEachRow(tiles, tilesAcross(), [&](size_t tileRow, Range tileColumns) {
       const Range xs = tileColumns.scaled(tile, window.width.output);
       const Range ys = unitRange(tileRow % tilesDown(), tile, window.height.output);
       for (size_t y = ys.begin; y < ys.end; ++y) {
@@ -51,7 +64,7 @@ struct Winograd {
   size_t tilesDown() const { return divideUp(window.height.output, tile); }
   size_t tiles() const { return window.batch * tilesDown() * tilesAcross(); }
   size_t blockTiles() const;
-  Range tilesOf(size_t unit) const { return unitRange(unit, blockTiles(), tiles()); }
+  Range tilesOf(size_t block) const { return unitRange(block, blockTiles(), tiles()); }
 };
 
 }  // namespace lanewise::kernels

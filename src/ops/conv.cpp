@@ -58,15 +58,14 @@ void planProducts(Planner& plan, const BoundConv& conv) {
   if (gathers) plan.reserveWorkspace(checkedMultiply(blocks.mostRows(), rowStride, sizeof(float)));
 
   const size_t groups = conv.layout.matrices;
-  plan.add(groups * blocks.count(), [=](const Frame& frame, Range units) {
+  plan.add(groups * blocks.units(), [=](const Frame& frame, Range units) {
     const size_t groupChannels = conv.channels / groups;
     const size_t filters = groups * panels.columns;
     auto* patches = reinterpret_cast<float*>(frame.workspace);
-    for (size_t unit = units.begin; unit < units.end; ++unit) {
-      const size_t group = unit / blocks.count();
-      const auto block = blocks[unit % blocks.count()];
+    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
+      const size_t group = block.matrix;
       const float* image = frame.at<float>(conv.image) + group * groupChannels;
-      if (gathers && (unit == units.begin || block.panels.begin == 0)) {
+      if (gathers && block.startsRows) {
         kernels::gatherPatches(conv.window, image, conv.channels, groupChannels, block.rows,
                                patches);
       }
@@ -83,7 +82,7 @@ void planProducts(Planner& plan, const BoundConv& conv) {
           block.panels);
       const Range columns = panels.columnsOf(block.panels);
       conv.epilogue.apply(frame, block.rows, {first + columns.begin, first + columns.end});
-    }
+    });
   });
 }
 
@@ -141,24 +140,85 @@ void convolveDirectly(BoundConv conv, const Frame& frame) {
   stage.run({inputs, frame.outputs, frame.scratch, workspace.data()}, {0, stage.units});
 }
 
-void planWinograd(Planner& plan, const BoundConv& conv) {
-  const kernels::Winograd winograd{conv.layout.winogradTile, conv.window, conv.layout.panels};
-  const Slot isFinite = plan.scratch(1, sizeof(bool));
-  plan.reserveWorkspace(winograd.workspaceBytes());
-  plan.add(1, [=, image = conv.image, size = plan.inputs[0].size()](const Frame& frame,
-                                                                    Range /*units*/) {
-    *frame.at<bool>(isFinite) = sumIsFinite(frame.at<float>(image), size);
-  });
-  plan.add(winograd.units(), [=](const Frame& frame, Range units) {
-    for (size_t unit = units.begin; unit < units.end && *frame.at<bool>(isFinite); ++unit) {
-      winograd.run(frame.at<float>(conv.image), frame.at<float>(conv.weights),
-                   conv.epilogue.finish(frame), frame.at<float>(conv.epilogue.target()),
-                   frame.workspace, unit);
-      winograd.forEachOutputRun(unit, [&](Range pixels) { conv.epilogue.apply(frame, pixels); });
+/// Adds a stage that looks for a NaN or an infinity in the image. Returns how to ask for its
+/// answer.
+auto planFinitenessCheck(Planner& plan, Slot image) {
+  constexpr size_t kParts = 8;
+  const Slot answers = plan.scratch(kParts, sizeof(bool));
+  plan.add(kParts, [=, size = plan.inputs[0].size()](const Frame& frame, Range parts) {
+    for (size_t part = parts.begin; part < parts.end; ++part) {
+      const Range values = unitRange(part, divideUp(size, kParts), size);
+      frame.at<bool>(answers)[part] =
+          sumIsFinite(frame.at<float>(image) + values.begin, values.size());
     }
   });
+  return [=](const Frame& frame) {
+    return std::ranges::all_of(std::span(frame.at<bool>(answers), kParts), std::identity());
+  };
+}
+
+/// Winograd's three steps, on one block whose matrices are at a given address.
+struct WinogradSteps {
+  BoundConv conv;
+  kernels::Winograd winograd;
+
+  using Block = kernels::Winograd::Block;
+
+  void transformInput(const Frame& frame, const Block& block, Range tiles) const {
+    winograd.transformInput(frame.at<float>(conv.image), block, tiles, frame.workspace);
+  }
+
+  void multiply(const Frame& frame, const Block& block, Range points) const {
+    winograd.multiply(frame.at<float>(conv.weights), block, points);
+  }
+
+  void transformOutput(const Frame& frame, const Block& block, Range tiles) const {
+    winograd.transformOutput(block, tiles, conv.epilogue.finish(frame),
+                             frame.at<float>(conv.epilogue.target()), frame.workspace);
+    winograd.forEachOutputRun(tiles, [&](Range pixels) { conv.epilogue.apply(frame, pixels); });
+  }
+};
+
+void planWinograd(Planner& plan, const BoundConv& conv) {
+  const kernels::Winograd winograd{conv.layout.winogradTile, conv.window, conv.layout.panels};
+  const WinogradSteps steps{conv, winograd};
+  const size_t points = kernels::winogradMatrices(winograd.tile);
+  const auto isFinite = planFinitenessCheck(plan, conv.image);
+  const auto addIfFinite = [&](size_t count, auto run) {
+    plan.add(count, [=](const Frame& frame, Range units) {
+      if (isFinite(frame)) run(frame, units);
+    });
+  };
+
+  constexpr size_t kLeastBlocksToShare = 4;
+  if (winograd.blocks() >= kLeastBlocksToShare) {
+    plan.reserveWorkspace(checkedAdd(winograd.spareBytes(), winograd.blockBytes()));
+    addIfFinite(winograd.blocks(), [=](const Frame& frame, Range blocks) {
+      for (size_t index = blocks.begin; index < blocks.end; ++index) {
+        const auto block = winograd.block(index, frame.workspace + winograd.spareBytes());
+        steps.transformInput(frame, block, block.tiles);
+        steps.multiply(frame, block, {0, points});
+        steps.transformOutput(frame, block, block.tiles);
+      }
+    });
+  } else {
+    // Threads share each step instead, and so each reads only its part of the weights.
+    plan.reserveWorkspace(winograd.spareBytes());
+    const Slot matrices = plan.scratch(winograd.blockBytes(), 1);
+    for (size_t index = 0; index < winograd.blocks(); ++index) {
+      const auto addStep = [&](auto step, Range all) {
+        addIfFinite(all.size(), [=](const Frame& frame, Range part) {
+          (steps.*step)(frame, winograd.block(index, frame.at(matrices)),
+                        {all.begin + part.begin, all.begin + part.end});
+        });
+      };
+      addStep(&WinogradSteps::transformInput, winograd.tilesOf(index));
+      addStep(&WinogradSteps::multiply, {0, points});
+      addStep(&WinogradSteps::transformOutput, winograd.tilesOf(index));
+    }
+  }
   plan.add(1, [=](const Frame& frame, Range /*units*/) {
-    if (!*frame.at<bool>(isFinite)) convolveDirectly(conv, frame);
+    if (!isFinite(frame)) convolveDirectly(conv, frame);
   });
 }
 

@@ -81,10 +81,9 @@ void ConvTranspose::prepare(Planner& plan) const {
   const Slot weights = packedWeights(plan);
   const Slot patches = plan.scratch(checkedMultiply(pixels, rowFloats), sizeof(float));
   plan.countMultiplyAdds(pixels * rowFloats, panels.depth);
-  plan.add(groupCount * blocks.count(), [=](const Frame& frame, Range units) {
-    for (size_t unit = units.begin; unit < units.end; ++unit) {
-      const size_t group = unit / blocks.count();
-      const auto block = blocks[unit % blocks.count()];
+  plan.add(groupCount * blocks.units(), [=](const Frame& frame, Range units) {
+    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
+      const size_t group = block.matrix;
       kernels::gemm(
           {.a = frame.at<float>(input) + block.rows.begin * image.back() + group * panels.depth,
            .aStride = image.back(),
@@ -94,7 +93,7 @@ void ConvTranspose::prepare(Planner& plan) const {
            .c = frame.at<float>(patches) + block.rows.begin * rowFloats + group * panels.columns,
            .cStride = rowFloats},
           block.panels);
-    }
+    });
   });
 
   plan.add(forward.inputLines(), [=](const Frame& frame, Range lines) {

@@ -122,18 +122,17 @@ void planMatMul(Planner& plan, const BoundProduct& bound, const Dims& right) {
   const kernels::GemmBlocks blocks(rows, bound.layout.panels.panels());
   plan.reserveWorkspace(kernels::integerGemmWorkspaceBytes(bound.layout.panels, blocks.mostRows()));
 
-  plan.add(count * blocks.count(), [=, leftStrides = stridesOf(left),
+  plan.add(count * blocks.units(), [=, leftStrides = stridesOf(left),
                                     rightStrides = stridesOf(right)](const Frame& frame,
                                                                      Range units) {
-    for (size_t unit = units.begin; unit < units.end; ++unit) {
-      const size_t index = unit / blocks.count();
-      const auto block = blocks[unit % blocks.count()];
+    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
+      const size_t index = block.matrix;
       const size_t leftRow = kernels::offsetOf(index, batch, leftStrides) * rows + block.rows.begin;
       bound.multiply(frame, BoundProduct::activations(frame, leftRow * depth), depth,
                      kernels::offsetOf(index, batch, rightStrides),
                      {index * rows + block.rows.begin, index * rows + block.rows.end}, block.panels,
                      0);
-    }
+    });
   });
 }
 
@@ -164,20 +163,19 @@ void planPatches(Planner& plan, const BoundProduct& bound, const kernels::Window
   plan.reserveWorkspace(
       checkedAdd(patchesAt, gathers ? checkedMultiply(blocks.mostRows(), stride) : 0));
 
-  plan.add(bound.layout.matrices * blocks.count(), [=](const Frame& frame, Range units) {
+  plan.add(bound.layout.matrices * blocks.units(), [=](const Frame& frame, Range units) {
     auto* patches = reinterpret_cast<uint8_t*>(frame.workspace) + patchesAt;
-    for (size_t unit = units.begin; unit < units.end; ++unit) {
-      const size_t group = unit / blocks.count();
-      const auto block = blocks[unit % blocks.count()];
+    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
+      const size_t group = block.matrix;
       kernels::Activations a = BoundProduct::activations(frame, group * groupChannels);
-      if (gathers && (unit == units.begin || block.panels.begin == 0)) {
+      if (gathers && block.startsRows) {
         kernels::gatherPatches(window, a.data, channels, groupChannels, block.rows,
                                static_cast<uint8_t>(a.zeroPoint), patches);
       }
       a.data = gathers ? patches : a.data + block.rows.begin * stride;
       bound.multiply(frame, a, stride, group, block.rows, block.panels,
                      group * bound.layout.panels.columns);
-    }
+    });
   });
 }
 

@@ -102,10 +102,9 @@ void MatMul::prepare(Planner& plan) const {
   const kernels::GemmBlocks blocks(products.rows, weights.panels);
   const Slot a = plan.inputAs(0, hub);
   const Slot b = packedWeights(plan);
-  plan.add(products.count() * blocks.count(), [=](const Frame& frame, Range units) {
-    for (size_t unit = units.begin; unit < units.end; ++unit) {
-      const size_t index = unit / blocks.count();
-      const auto [rows, panels] = blocks[unit % blocks.count()];
+  plan.add(products.count() * blocks.units(), [=](const Frame& frame, Range units) {
+    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
+      const auto& [index, rows, panels, startsRows] = block;
       const size_t leftRow = products.leftIndex(index) * products.rows + rows.begin;
       const size_t row = index * products.rows + rows.begin;
       kernels::gemm({.a = frame.at<float>(a) + leftRow * products.depth,
@@ -118,7 +117,7 @@ void MatMul::prepare(Planner& plan) const {
                      .finish = after.finish(frame)},
                     panels);
       after.apply(frame, {row, row + rows.size()}, weights.panels.columnsOf(panels));
-    }
+    });
   });
 }
 

@@ -1,0 +1,3 @@
+import { runJob } from './job.js';
+
+globalThis.postMessage(await runJob({ threads: 2 }));

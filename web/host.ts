@@ -1,0 +1,15 @@
+interface NodeModules {
+  'node:os': typeof import('node:os');
+  'node:worker_threads': typeof import('node:worker_threads');
+}
+
+/** Emscripten's glue serves as a thread in a worker of this name. */
+export const THREAD_NAME = 'em-pthread';
+
+/** One of Node's modules, on hosts that have it. Asking this way leaves bundlers no import. */
+export function nodeModule<Name extends keyof NodeModules>(
+  name: Name,
+): NodeModules[Name] | undefined {
+  const host = globalThis as { process?: Partial<NodeJS.Process> };
+  return host.process?.getBuiltinModule?.(name) as NodeModules[Name] | undefined;
+}

@@ -1,0 +1,17 @@
+// Gives a Node worker of the pool the few globals of a web worker that the glue uses.
+
+import { nodeModule, THREAD_NAME } from '../host.ts';
+
+const node = nodeModule('node:worker_threads');
+const port = node?.workerData === THREAD_NAME ? node.parentPort : null;
+
+if (port) {
+  Object.assign(globalThis, {
+    self: globalThis,
+    name: THREAD_NAME,
+    location: new URL(import.meta.url),
+    WorkerGlobalScope: Object,
+    postMessage: port.postMessage.bind(port),
+  });
+  port.on('message', (data: unknown) => self.onmessage?.({ data } as MessageEvent));
+}
