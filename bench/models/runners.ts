@@ -13,7 +13,7 @@ export function toTensors(feeds: Arrays): Record<string, Tensor> {
   return mapValues(feeds, ({ data, shape }) => tensor(data, { shape }));
 }
 
-export function lanewiseRunner(model: Model): Runner {
+export function lanewiseRunner(model: Pick<Model, 'run'>): Runner {
   return async (feeds) => {
     const inputs = toTensors(feeds);
     const outputs = (await model.run(inputs)) as Record<string, Tensor>;

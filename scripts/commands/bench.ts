@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 
+import { runBatchingSuite } from '../../bench/batching/suite.ts';
 import { runEagerSuite } from '../../bench/eager/suite.ts';
 import { runModelSuite } from '../../bench/models/suite.ts';
 import { runThreadSuite } from '../../bench/threads/suite.ts';
@@ -21,6 +22,7 @@ function usageError(problem: string): ScriptError {
     'Usage: npm run bench -- [MODEL...] [--profile] [--simd relaxed|fixed] [--json]',
     '       npm run bench -- [MODEL...] --threads N [--simd relaxed|fixed] [--json]',
     '       npm run bench -- eager [PART OF A NAME...] [--simd relaxed|fixed] [--json]',
+    '       npm run bench -- batching [--simd relaxed|fixed] [--json]',
   ].join('\n');
   return new ScriptError(`${problem}\n${usage}\nModels: ${Object.keys(CATALOGUE).join(', ')}`);
 }
@@ -38,6 +40,11 @@ export default async function bench(args: string[]): Promise<void> {
   const { simd } = values;
   if (simd !== undefined && simd !== 'relaxed' && simd !== 'fixed') {
     throw usageError(`There is no binary called "${simd}".`);
+  }
+  if (positionals[0] === 'batching') {
+    await finishAll([build(), ensureChromium()]);
+    console.log(await runBatchingSuite({ ...values, simd }));
+    return;
   }
   if (positionals[0] === 'eager') {
     await finishAll([build(['bench-deduplicate']), ensureChromium()]);

@@ -1,0 +1,67 @@
+// The browser side of the batching suite: many short sentences, served in each possible way.
+import { createBatcher, init, loadModel, type Simd } from 'lanewise';
+
+import { type Arrays, mapValues, relativeError } from '../../scripts/models/arrays.ts';
+import { sentences } from '../../scripts/models/inputs.ts';
+import { race } from '../harness/race.ts';
+import { lanewiseRunner, PEER_RUNNERS, type Runner } from '../models/runners.ts';
+
+export interface Request {
+  url: string;
+  requests: number;
+  tokens: number;
+  batchSize: number;
+  simd?: Simd;
+}
+
+/** The milliseconds that each way takes for one request. */
+export type Times = Record<'batched' | 'readyMade' | 'unbatched' | 'lone' | 'peer', number>;
+
+/** The rows of `all`, `size` at a time. */
+function inParts(all: Arrays, rows: number, size: number): Arrays[] {
+  return Array.from({ length: rows / size }, (_, part) =>
+    mapValues(all, ({ dtype, data, shape: [, width = 0] }) => ({
+      dtype,
+      shape: [size, width],
+      data: data.slice(part * size * width, (part + 1) * size * width),
+    })),
+  );
+}
+
+/** Runs the next of the requests each time that it is called. */
+function inTurn(run: Runner, requests: readonly Arrays[]): () => Promise<Arrays> {
+  let next = 0;
+  return () => run(requests[next++ % requests.length] ?? {});
+}
+
+export default async function measure(request: Request): Promise<Times> {
+  const { url, requests, tokens, batchSize, simd } = request;
+  const all = sentences(Array<number>(requests).fill(tokens));
+  const singles = inParts(all, requests, 1);
+  const readyMade = inParts(all, requests, batchSize);
+  const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
+
+  await init({ simd });
+  const model = await loadModel(bytes);
+  const batcher = createBatcher(model, { maxBatchSize: batchSize });
+  const runAlone = lanewiseRunner(model);
+  const runBatched = lanewiseRunner(batcher);
+
+  const batched = () => Promise.all(singles.map(runBatched));
+  for (const [index, results] of (await batched()).entries()) {
+    const error = relativeError(results, await runAlone(singles[index] ?? {}));
+    if (!(error <= 1e-5)) throw new Error(`a batched result is ${error} from its solo result`);
+  }
+  if (batcher.stats.batches !== requests / batchSize) {
+    throw new Error(`the batches were not full: ${JSON.stringify(batcher.stats)}`);
+  }
+
+  const times = await race({
+    batched,
+    readyMade: () => Promise.all(readyMade.map(runAlone)),
+    unbatched: inTurn(runAlone, singles),
+    lone: inTurn(runBatched, singles),
+    peer: inTurn(await PEER_RUNNERS['onnxruntime-web'](bytes), singles),
+  });
+  return { ...times, batched: times.batched / requests, readyMade: times.readyMade / requests };
+}
