@@ -175,13 +175,46 @@ void sumPanel(const IntegerGemm& problem, const Rows& rows, Range columns, int32
 }
 
 template <bool ToBytes>
-[[gnu::noinline]] void writeSums(const SumTarget& target, const int32_t* sums, size_t rows,
+[[gnu::noinline]] void writeSums(const SumTarget& target, const int32_t* sums, Range rows,
                                  Range columns) {
-  SumWriter<ToBytes> writer(target, 0, columns);
-  for (; rows > 0; --rows, sums += kBufferStride) {
+  SumWriter<ToBytes> writer(target, rows.begin, columns);
+  sums += rows.begin * kBufferStride;
+  for (size_t left = rows.size(); left > 0; --left, sums += kBufferStride) {
     SumVectors row{};
     unroll<kSumVectors>([&]<size_t V> { row[V] = simd::load(sums + V * kLanes); });
     writer.write(row);
+  }
+}
+
+void writeBuffer(const SumTarget& target, const int32_t* buffer, Range rows, Range columns) {
+  const auto write = sizeOf(target.dtype) == 1 ? writeSums<true> : writeSums<false>;
+  for (size_t column = columns.begin; column < columns.end; column += kSumColumns) {
+    write(target, buffer + (column - columns.begin), rows,
+          {column, std::min(column + kSumColumns, columns.end)});
+  }
+}
+
+/// All rows were summed with one zero point, so each group is first moved to its own.
+[[gnu::noinline]] void writeGroups(const IntegerGemm& problem, int32_t* buffer, Range columns) {
+  const auto [size, firstRow, zeroPoints, scaleStride] = problem.groups;
+  const auto* columnSums = reinterpret_cast<const int32_t*>(problem.b) + columns.begin;
+  SumTarget target = problem.target;
+  for (Range rows{0, 0}; rows.end < problem.rows;) {
+    const size_t group = (firstRow + rows.end) / size;
+    rows = {rows.end, std::min((group + 1) * size - firstRow, problem.rows)};
+    const uint8_t own = zeroPoints[group];
+    const int32_t shift =
+        problem.a.zeroPoint - (problem.a.isSigned ? static_cast<int8_t>(own) : own);
+    for (size_t column = 0; column < columns.size(); column += kLanes) {
+      const Ints correction = simd::load(columnSums + column) * shift;
+      int32_t* sums = buffer + rows.begin * kBufferStride + column;
+      for (size_t left = rows.size(); left > 0; --left, sums += kBufferStride) {
+        simd::store(sums, simd::load(sums) + correction);
+      }
+    }
+    target.scales.data =
+        static_cast<const float*>(problem.target.scales.data) + group * scaleStride;
+    writeBuffer(target, buffer, rows, columns);
   }
 }
 
@@ -236,7 +269,6 @@ void integerGemm(const IntegerGemm& problem, Range panels, std::byte* workspace)
       reinterpret_cast<int32_t*>(converted + problem.rows * convertedStride(problem.layout));
   const Rows rows = prepareRows(problem, converted, rowSums);
   const Panels layout = problem.layout.panels();
-  const auto write = sizeOf(problem.target.dtype) == 1 ? writeSums<true> : writeSums<false>;
 
   for (size_t first = panels.begin; first < panels.end; first += kBufferedPanels) {
     const Range buffered{first, std::min(first + kBufferedPanels, panels.end)};
@@ -245,9 +277,10 @@ void integerGemm(const IntegerGemm& problem, Range panels, std::byte* workspace)
       const Range own = layout.columnsOf({panel, panel + 1});
       sumPanel(problem, rows, own, buffer + (own.begin - columns.begin));
     }
-    for (size_t column = columns.begin; column < columns.end; column += kSumColumns) {
-      write(problem.target, buffer + (column - columns.begin), problem.rows,
-            {column, std::min(column + kSumColumns, columns.end)});
+    if (problem.groups.size > 0) {
+      writeGroups(problem, buffer, columns);
+    } else {
+      writeBuffer(problem.target, buffer, {0, problem.rows}, columns);
     }
   }
 }

@@ -28,6 +28,18 @@ Dot fastestGemmDot(const ByteMatrix& weights, size_t count);
 
 void packIntegerPanels(const IntegerPanels& layout, const ByteMatrix& weights, std::byte* packed);
 
+/// Runs of rows that were quantised apart, so that each has its own zero point and scales.
+struct RowGroups {
+  /// The rows in a group, or zero if there are no groups.
+  size_t size = 0;
+  /// Where among all rows those of the product start.
+  size_t firstRow = 0;
+  /// Of the dtype of the activations.
+  const uint8_t* zeroPoints = nullptr;
+  /// Floats from the scales of one group to those of the next.
+  size_t scaleStride = 0;
+};
+
 /// The product of rows of activations and packed weights, each less its zero point.
 struct IntegerGemm {
   Activations a;
@@ -36,6 +48,7 @@ struct IntegerGemm {
   const std::byte* b;
   IntegerPanels layout;
   SumTarget target;
+  RowGroups groups;
 };
 
 size_t integerGemmWorkspaceBytes(const IntegerPanels& layout, size_t rows);

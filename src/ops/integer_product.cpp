@@ -29,12 +29,19 @@ class BoundProduct {
       const bool hasColumns = weightDims(op, plan.inputs).size() > 1;
       epilogue_.emplace(plan, op, hasColumns ? FinishAndApply : Afterwards);
     }
+    if (op.isGrouped) {
+      const size_t count = plan.inputs[ZeroPoint].size();
+      groups_ = {.size = elementCount(shape) / layout.columns() / count,
+                 .scaleStride = plan.inputs[Scales].size() / count};
+    }
     plan.countMultiplyAdds(elementCount(shape), layout.panels.depth);
   }
 
   static kernels::Activations activations(const Frame& frame, size_t offset) {
     int32_t zeroPoint = 0;
-    spreadZeroPoints(frame.inputs.optional(ZeroPoint), &zeroPoint, 1);
+    if (const TensorInfo* given = frame.inputs.optional(ZeroPoint)) {
+      kernels::convert(given->dtype, given->data, DType::Int32, &zeroPoint, 1);
+    }
     const TensorInfo& input = frame.inputs[Activations];
     return {reinterpret_cast<const uint8_t*>(input.data) + offset, input.dtype == DType::Int8,
             zeroPoint};
@@ -49,7 +56,8 @@ class BoundProduct {
     const auto byColumn = [&](size_t index) -> kernels::RowOperand {
       const TensorInfo* list = frame.inputs.optional(index);
       if (!list) return {};
-      const bool repeats = product(list->dims) == 1;
+      const bool isGrouped = index == Scales && groups_.size > 0;
+      const bool repeats = isGrouped ? groups_.scaleStride == 1 : product(list->dims) == 1;
       return {list->data + (repeats ? 0 : column * sizeof(float)), repeats};
     };
     kernels::SumTarget target = target_;
@@ -74,8 +82,11 @@ class BoundProduct {
   /// `column`.
   void multiply(const Frame& frame, kernels::Activations a, size_t aStride, size_t matrix,
                 Range rows, Range panels, size_t column) const {
+    kernels::RowGroups groups = groups_;
+    groups.firstRow = rows.begin;
+    if (groups.size > 0) groups.zeroPoints = frame.at<uint8_t>(Planner::input(ZeroPoint));
     kernels::integerGemm({a, aStride, rows.size(), weights(frame, matrix), layout.panels,
-                          target(frame, rows.begin, column)},
+                          target(frame, rows.begin, column), groups},
                          panels, frame.workspace);
     const Range columns = layout.panels.panels().columnsOf(panels);
     applyEpilogue(frame, rows, {column + columns.begin, column + columns.end});
@@ -102,6 +113,7 @@ class BoundProduct {
 
   Slot weights_;
   kernels::SumTarget target_;
+  kernels::RowGroups groups_;
   std::optional<EpiloguePlan> epilogue_;
 };
 
@@ -211,6 +223,8 @@ Dims IntegerProduct::inferResult(Inputs inputs) const {
   weights.setDims(weightDims(*this, inputs));
   const std::vector<const TensorInfo*> operands{&inputs[Activations], &weights};
   const Dims result = dynamic_cast<const FusingOperator&>(*real).inferResult(operands);
+  // The operator that this was copied from has checked what one group gets.
+  if (isGrouped) return result;
 
   if (const TensorInfo* zeroPoint = inputs.optional(ZeroPoint)) requireOneElement(*zeroPoint);
   const Dim columns = weights.rank() > 1 ? result.back() : 1;

@@ -5,6 +5,7 @@
 
 #include "graph/evaluate.h"
 #include "kernels/quantize.h"
+#include "ops/integer_product.h"
 #include "ops/quantize.h"
 
 namespace lanewise::batching {
@@ -73,10 +74,11 @@ class RowByRow final : public WithAttributes<RowByRowAttributes> {
     while (rows->size() < count) rows->emplace_back(*this, plan.inputs);
     Plan each = planRow(rows->front());
     plan.reserveWorkspace(each.memoryBytes());
-    plan.add(count, [this, rows, each = std::move(each)](const Frame& frame, Range units) {
+    plan.add(count, [rows, strides = stridesOf(rows->front()), each = std::move(each)](
+                        const Frame& frame, Range units) {
       for (size_t index = units.begin; index < units.end; ++index) {
         Row& row = (*rows)[index];
-        locate(row, frame, index);
+        locate(row, frame, strides.data(), index);
         const Frame own{row.inputs, row.outputs, frame.workspace,
                         frame.workspace + each.scratchBytes};
         for (const Stage& stage : each.stages) stage.run(own, {0, stage.units});
@@ -120,20 +122,49 @@ class RowByRow final : public WithAttributes<RowByRowAttributes> {
     return std::move(plan).finish();
   }
 
-  void locate(Row& row, const Frame& frame, size_t position) const {
+  /// The bytes from one row's share to the next, for each input and then each output.
+  std::vector<size_t> stridesOf(const Row& row) const {
+    std::vector<size_t> strides;
     for (size_t index = 0; index < row.shares.size(); ++index) {
-      if (!row.inputs[index]) continue;
-      TensorInfo& share = row.shares[index];
       const bool isWhole = division.inputs[index].kind == Share::Kind::Whole;
-      share.data = frame.inputs[index + 1].data + (isWhole ? 0 : position * share.bytes());
+      strides.push_back(isWhole ? 0 : row.shares[index].bytes());
     }
-    for (size_t index = 0; index < row.outputs.size(); ++index) {
-      row.outputs[index].data = frame.outputs[index].data + position * row.outputs[index].bytes();
+    for (const TensorInfo& output : row.outputs) strides.push_back(output.bytes());
+    return strides;
+  }
+
+  static void locate(Row& row, const Frame& frame, const size_t* stride, size_t position) {
+    for (size_t index = 0; index < row.shares.size(); ++index, ++stride) {
+      if (!row.inputs[index]) continue;
+      row.shares[index].data = frame.inputs[index + 1].data + position * *stride;
+    }
+    for (size_t index = 0; index < row.outputs.size(); ++index, ++stride) {
+      row.outputs[index].data = frame.outputs[index].data + position * *stride;
     }
   }
 };
 
+/// An integer matrix product that takes all rows at once, each with its own zero point and scales.
+/// Null for any other node. It matters because this is where a batch spends nearly all its time.
+OperatorPtr groupedProduct(const Division& division) {
+  using enum ops::IntegerProduct::Input;
+  const auto* op = division.node->as<ops::IntegerProduct>();
+  if (!op || op->conv() || !op->packed || op->packed->layout.matrices != 1 ||
+      division.inputs.size() <= Scales || division.inputs[Activations].kind != Share::Kind::Slice) {
+    return nullptr;
+  }
+  for (size_t index = 0; index < division.inputs.size(); ++index) {
+    const bool isItem = division.inputs[index].kind == Share::Kind::Item;
+    if (isItem != (index == ZeroPoint || index == Scales)) return nullptr;
+  }
+  const auto grouped = std::make_shared<ops::IntegerProduct>(*op);
+  grouped->isGrouped = true;
+  return grouped;
+}
+
 Values addDivided(Graph& graph, Division division, Value* owners, Values inputs) {
+  if (OperatorPtr op = groupedProduct(division))
+    return graph.add(std::move(op), std::move(inputs), 1);
   const Node& node = *division.node;
   if (node.as<ops::FitQuantization>() && division.inputs[0].kind == Share::Kind::Slice) {
     // The two ends of a range give the scale that all its values would.
