@@ -1,44 +1,8 @@
 import { loadModel } from 'lanewise';
 
-import { f32, i32 } from '../support/arrays.js';
-import { node } from '../support/graph.js';
+import { i32 } from '../support/arrays.js';
 import { expectFailure, toTensors } from '../support/lanewise.js';
-import { encodeTflite } from '../support/tflite-model.js';
-
-const ONE_FLOAT = { results: [{ dtype: 'float32', shape: [1] }] };
-const total = node('VAR_HANDLE', [], ['total'], {
-  container: '',
-  sharedName: 'total',
-  results: [{ dtype: 'resource', shape: [] }],
-});
-
-/** Adds one to a total that starts at ten, and then looks an index up in it, which can fail. */
-const COUNTER = encodeTflite(
-  {
-    inputs: { index: i32([0]) },
-    constants: { one: f32([1]) },
-    nodes: [
-      node('CALL_ONCE', [], [], { subgraph: 1 }),
-      total,
-      node('READ_VARIABLE', ['total'], ['old'], ONE_FLOAT),
-      node('ADD', ['old', 'one'], ['new'], ONE_FLOAT),
-      node('ASSIGN_VARIABLE', ['total', 'new'], []),
-      node('GATHER', ['new', 'index'], ['y'], ONE_FLOAT),
-    ],
-    outputs: ['y'],
-  },
-  {
-    subgraphs: [
-      {
-        inputs: {},
-        constants: { start: f32([10]) },
-        nodes: [total, node('ASSIGN_VARIABLE', ['total', 'start'], [])],
-        outputs: [],
-      },
-    ],
-    signatures: { count: { inputs: { index: 'index' }, outputs: { y: 'y' } } },
-  },
-);
+import { COUNTER } from '../support/stateful-model.js';
 
 const at = (index) => toTensors({ index: i32([index]) });
 const count = async (model) => (await model.run(at(0))).y.data[0];
