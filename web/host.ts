@@ -11,5 +11,5 @@ export function nodeModule<Name extends keyof NodeModules>(
   name: Name,
 ): NodeModules[Name] | undefined {
   const host = globalThis as { process?: Partial<NodeJS.Process> };
-  return host.process?.getBuiltinModule?.(name) as NodeModules[Name] | undefined;
+  return host.process?.getBuiltinModule?.(name);
 }

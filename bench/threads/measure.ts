@@ -34,7 +34,7 @@ async function contestant(
   const feeds = CATALOGUE[name].feeds();
   return async () => {
     const inputs = mapValues(feeds, ({ data, shape }) => tensor(data, { shape }));
-    const outputs = Object.values(await model.run(inputs)) as Lanewise.Tensor[];
+    const outputs = Object.values<Lanewise.Tensor>(await model.run(inputs));
     const arrays = outputs.map(({ data }) => data);
     for (const used of [...Object.values(inputs), ...outputs]) used.dispose();
     return arrays;

@@ -13,5 +13,7 @@ if (port) {
     WorkerGlobalScope: Object,
     postMessage: port.postMessage.bind(port),
   });
-  port.on('message', (data: unknown) => self.onmessage?.({ data } as MessageEvent));
+  port.on('message', (data: unknown) => {
+    self.onmessage?.({ data } as MessageEvent);
+  });
 }
