@@ -12,9 +12,7 @@ const CONVERT_SCRIPT = fromRoot('scripts/models/convert.py');
 const EXPORT_FOLDER = fromRoot('.cache/models');
 
 /** A folder of public TFLite models that no package carries. It may not exist. */
-export const SHARED_MODELS = resolve(
-  process.env['LANEWISE_MODELS'] ?? fromRoot('../shared/models'),
-);
+export const SHARED_MODELS = resolve(process.env.LANEWISE_MODELS ?? fromRoot('../shared/models'));
 
 function exportedPath(name: ModelName): string {
   return `${EXPORT_FOLDER}/${name}.onnx`;

@@ -82,7 +82,7 @@ export function asHalves({ buffer, byteOffset, length }: Uint16Array): Uint16Arr
 }
 
 /** @internal `source` itself if it is the right array for `type`, and otherwise its values. */
-export function toData(type: Type, source: DataSource): Data {
+export function toData(type: Type, source: DataSource | undefined): Data {
   if (!Object.hasOwn(ARRAYS, type)) {
     reject(`"${type}" is not one of ${Object.keys(ARRAYS).join(', ')}`);
   }

@@ -58,7 +58,6 @@ export class Tensor<T extends Type = Type> {
   constructor(type: T, data: DataSource, dims?: Dims);
   constructor(data: DataSource, dims?: Dims);
   /** @internal */
-  // eslint-disable-next-line @typescript-eslint/unified-signatures -- left out of the declarations
   constructor(result: NativeTensor);
   constructor(first: T | DataSource | NativeTensor, second?: DataSource, third?: Dims) {
     if (first instanceof NativeTensor) {
@@ -71,7 +70,7 @@ export class Tensor<T extends Type = Type> {
     const [type, source, dims] =
       typeof first === 'string' ? [first, second, third] : [inferType(first), first, second];
     this.type = type as T;
-    this.#data = toData(type, source as DataSource);
+    this.#data = toData(type, source);
     const { length } = this.#data;
     this.dims = (dims ?? [length]) as Dims;
     this.size = sizeOf(this.dims);
