@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 import transformers
@@ -48,16 +49,21 @@ def cache_inputs(names: list[str], shape: list[int], axes: Axes) -> dict[str, tu
     return {name: (torch.randn(shape), axes) for name in names}
 
 
+def layers_of(cache: transformers.DynamicCache) -> Sequence[Any]:
+    """Their declared type allows for kinds of attention that have no keys and values."""
+    return cache.layers
+
+
 def to_cache(tensors: Sequence[Tensor]) -> transformers.DynamicCache:
     cache = transformers.DynamicCache(zip(tensors[::2], tensors[1::2], strict=True))
     # The constructor has joined each tensor to an empty one, which is no part of the model.
-    for layer, keys, values in zip(cache.layers, tensors[::2], tensors[1::2], strict=True):
+    for layer, keys, values in zip(layers_of(cache), tensors[::2], tensors[1::2], strict=True):
         layer.keys, layer.values = keys, values
     return cache
 
 
 def from_cache(cache: transformers.DynamicCache) -> list[Tensor]:
-    return [tensor for layer in cache.layers for tensor in (layer.keys, layer.values)]
+    return [tensor for layer in layers_of(cache) for tensor in (layer.keys, layer.values)]
 
 
 def gpt2() -> Export:
