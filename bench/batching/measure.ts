@@ -41,7 +41,7 @@ export default async function measure(request: Request): Promise<Times> {
   const readyMade = inParts(all, requests, batchSize);
   const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
 
-  await init({ simd });
+  await init({ simd, sharedMemory: false });
   const model = await loadModel(bytes);
   const batcher = createBatcher(model, { maxBatchSize: batchSize });
   const runAlone = lanewiseRunner(model);

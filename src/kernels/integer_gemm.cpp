@@ -174,47 +174,41 @@ void sumPanel(const IntegerGemm& problem, const Rows& rows, Range columns, int32
   });
 }
 
+/// Adds `offsets` to the sums of each row on their way out.
 template <bool ToBytes>
-[[gnu::noinline]] void writeSums(const SumTarget& target, const int32_t* sums, Range rows,
-                                 Range columns) {
+[[gnu::always_inline]] inline void writeRows(const SumTarget& target, const int32_t* sums,
+                                             Range rows, Range columns, const SumVectors& offsets) {
   SumWriter<ToBytes> writer(target, rows.begin, columns);
   sums += rows.begin * kBufferStride;
   for (size_t left = rows.size(); left > 0; --left, sums += kBufferStride) {
     SumVectors row{};
-    unroll<kSumVectors>([&]<size_t V> { row[V] = simd::load(sums + V * kLanes); });
+    unroll<kSumVectors>([&]<size_t V> { row[V] = simd::load(sums + V * kLanes) + offsets[V]; });
     writer.write(row);
   }
 }
 
-void writeBuffer(const SumTarget& target, const int32_t* buffer, Range rows, Range columns) {
-  const auto write = sizeOf(target.dtype) == 1 ? writeSums<true> : writeSums<false>;
-  for (size_t column = columns.begin; column < columns.end; column += kSumColumns) {
-    write(target, buffer + (column - columns.begin), rows,
-          {column, std::min(column + kSumColumns, columns.end)});
-  }
+template <bool ToBytes>
+[[gnu::noinline]] void writeSums(const IntegerGemm& problem, const int32_t* sums, Range columns) {
+  writeRows<ToBytes>(problem.target, sums, {0, problem.rows}, columns, {});
 }
 
-/// All rows were summed with one zero point, so each group is first moved to its own.
-[[gnu::noinline]] void writeGroups(const IntegerGemm& problem, int32_t* buffer, Range columns) {
+/// All rows were summed with one zero point, so each group is moved to its own.
+[[gnu::noinline]] void writeGroups(const IntegerGemm& problem, const int32_t* sums, Range columns) {
   const auto [size, firstRow, zeroPoints, scaleStride] = problem.groups;
   const auto* columnSums = reinterpret_cast<const int32_t*>(problem.b) + columns.begin;
+  const auto* scales = static_cast<const float*>(problem.target.scales.data);
   SumTarget target = problem.target;
-  for (Range rows{0, 0}; rows.end < problem.rows;) {
-    const size_t group = (firstRow + rows.end) / size;
+  Range rows{0, 0};
+  for (size_t group = firstRow / size; rows.end < problem.rows; ++group) {
     rows = {rows.end, std::min((group + 1) * size - firstRow, problem.rows)};
     const uint8_t own = zeroPoints[group];
     const int32_t shift =
         problem.a.zeroPoint - (problem.a.isSigned ? static_cast<int8_t>(own) : own);
-    for (size_t column = 0; column < columns.size(); column += kLanes) {
-      const Ints correction = simd::load(columnSums + column) * shift;
-      int32_t* sums = buffer + rows.begin * kBufferStride + column;
-      for (size_t left = rows.size(); left > 0; --left, sums += kBufferStride) {
-        simd::store(sums, simd::load(sums) + correction);
-      }
-    }
-    target.scales.data =
-        static_cast<const float*>(problem.target.scales.data) + group * scaleStride;
-    writeBuffer(target, buffer, rows, columns);
+    SumVectors offsets{};
+    unroll<kSumVectors>(
+        [&]<size_t V> { offsets[V] = simd::load(columnSums + V * kLanes) * shift; });
+    target.scales.data = scales + group * scaleStride;
+    writeRows<false>(target, sums, rows, columns, offsets);
   }
 }
 
@@ -269,6 +263,8 @@ void integerGemm(const IntegerGemm& problem, Range panels, std::byte* workspace)
       reinterpret_cast<int32_t*>(converted + problem.rows * convertedStride(problem.layout));
   const Rows rows = prepareRows(problem, converted, rowSums);
   const Panels layout = problem.layout.panels();
+  const auto writeAll = sizeOf(problem.target.dtype) == 1 ? writeSums<true> : writeSums<false>;
+  const auto write = problem.groups.size > 0 ? writeGroups : writeAll;
 
   for (size_t first = panels.begin; first < panels.end; first += kBufferedPanels) {
     const Range buffered{first, std::min(first + kBufferedPanels, panels.end)};
@@ -277,10 +273,9 @@ void integerGemm(const IntegerGemm& problem, Range panels, std::byte* workspace)
       const Range own = layout.columnsOf({panel, panel + 1});
       sumPanel(problem, rows, own, buffer + (own.begin - columns.begin));
     }
-    if (problem.groups.size > 0) {
-      writeGroups(problem, buffer, columns);
-    } else {
-      writeBuffer(problem.target, buffer, {0, problem.rows}, columns);
+    for (size_t column = columns.begin; column < columns.end; column += kSumColumns) {
+      write(problem, buffer + (column - columns.begin),
+            {column, std::min(column + kSumColumns, columns.end)});
     }
   }
 }

@@ -29,6 +29,7 @@ Dot fastestGemmDot(const ByteMatrix& weights, size_t count);
 void packIntegerPanels(const IntegerPanels& layout, const ByteMatrix& weights, std::byte* packed);
 
 /// Runs of rows that were quantised apart, so that each has its own zero point and scales.
+/// The target must be float32.
 struct RowGroups {
   /// The rows in a group, or zero if there are no groups.
   size_t size = 0;

@@ -45,8 +45,8 @@ class IntegerProduct final : public FusingOperator {
   std::optional<kernels::SumTarget> rounded;
   /// Set where the weights are already packed, together with their zero points.
   std::optional<Packed> packed;
-  /// For a product with one matrix: the zero point and the scales have a further first axis, with
-  /// an entry for each of as many equal runs of rows. A batch of requests needs this.
+  /// For a product with one matrix, into floats: the zero point and the scales have a further first
+  /// axis, with an entry for each of as many equal runs of rows. A batch of requests needs this.
   bool isGrouped = false;
 };
 

@@ -149,7 +149,7 @@ class RowByRow final : public WithAttributes<RowByRowAttributes> {
 OperatorPtr groupedProduct(const Division& division) {
   using enum ops::IntegerProduct::Input;
   const auto* op = division.node->as<ops::IntegerProduct>();
-  if (!op || op->conv() || !op->packed || op->packed->layout.matrices != 1 ||
+  if (!op || op->conv() || op->rounded || !op->packed || op->packed->layout.matrices != 1 ||
       division.inputs.size() <= Scales || division.inputs[Activations].kind != Share::Kind::Slice) {
     return nullptr;
   }
