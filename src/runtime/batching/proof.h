@@ -26,7 +26,7 @@ struct Proof {
 /// would. Fails with the first obstacle.
 Proof prove(const Graph& graph, std::span<const Sample> samples, size_t count);
 
-/// Whether rows are sure to affect each other unless there is a proof, whatever their axes are.
+/// If so, requests affect each other through their ranges unless a proof has divided the graph.
 bool quantizesDynamically(const Graph& graph);
 
 }  // namespace lanewise::batching
