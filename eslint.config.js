@@ -21,5 +21,8 @@ export default defineConfig(
   },
   { files: ['**/*.js'], languageOptions: { globals: globals.node } },
   { files: ['tests/**/*.js'], languageOptions: { globals: { ...globals.jest, SIMD: 'readonly' } } },
-  { files: ['tests/package/apps/*.js'], languageOptions: { globals: globals.browser } },
+  {
+    files: ['tests/package/apps/*.js', 'tests/worker/page.js'],
+    languageOptions: { globals: globals.browser },
+  },
 );

@@ -11,17 +11,21 @@ import { fromRoot } from './paths.ts';
 export const IMPORT_ASSET =
   'const importAsset = (url) => import(/* webpackIgnore: true */ /* @vite-ignore */ url);';
 
-/** Writes dist/lanewise-threads.js, unless the preset has left out the binaries with threads. */
+/** Writes the scripts that workers run. A preset may have left out the binaries with threads. */
 export async function bundleThreadScript(): Promise<void> {
-  if (!existsSync(fromRoot('web/generated/core-threads.cjs'))) return;
+  const hasThreads = existsSync(fromRoot('web/generated/core-threads.cjs'));
   await esbuild.build({
-    entryPoints: [fromRoot('web/thread-script/index.ts')],
-    outfile: fromRoot('dist/lanewise-threads.js'),
+    entryPoints: {
+      'lanewise-worker': fromRoot('web/worker/script.ts'),
+      ...(hasThreads && { 'lanewise-threads': fromRoot('web/thread-script/index.ts') }),
+    },
+    outdir: fromRoot('dist'),
+    banner: { js: IMPORT_ASSET },
     bundle: true,
     format: 'esm',
     target: 'es2022',
     minify: true,
-    // The package declares no side effects, but this one script is run for them.
+    // The package declares no side effects, but these scripts are run for them.
     ignoreAnnotations: true,
   });
 }

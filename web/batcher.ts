@@ -1,8 +1,9 @@
 // The queue that turns concurrent requests into batches.
 
+import { nextTurn } from './abort.ts';
 import type { Tensors } from './batch.ts';
 import { type BatchAxes, fits, type Layout, layoutOf, place } from './batch-layout.ts';
-import { DISPOSE } from './dispose.ts';
+import { ASYNC_DISPOSE, DISPOSE } from './dispose.ts';
 import { invalidArgument, LanewiseError, show } from './errors.ts';
 import type { Model, RunOptions } from './model.ts';
 import { checkFeeds, type Feed, type Feeds, type Result, type Signature } from './signature.ts';
@@ -63,18 +64,6 @@ function copyOf(feed: Feed): Feed {
 
 function release({ feeds }: Request): void {
   for (const feed of Object.values(feeds).flat()) feed?.dispose();
-}
-
-/** Lets the event loop turn. A timer would take up to 4 ms, and a second in a hidden tab. */
-function nextTask(): Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  return new Promise((resolve) => {
-    port1.onmessage = () => {
-      port1.close();
-      resolve();
-    };
-    port2.postMessage(null);
-  });
 }
 
 /** Merges concurrent requests into one run of a model. Get one from `createBatcher`. */
@@ -151,7 +140,7 @@ export class Batcher {
     void this.close();
   }
 
-  [Symbol.asyncDispose](): Promise<void> {
+  [ASYNC_DISPOSE](): Promise<void> {
     return this.close();
   }
 
@@ -195,7 +184,7 @@ export class Batcher {
       for (const request of group) this.#queue.delete(request);
       await this.#serve(group);
       group.forEach(release);
-      if (this.#queue.size > 0) await nextTask();
+      if (this.#queue.size > 0) await nextTurn();
     }
     this.#draining = undefined;
   }
@@ -229,7 +218,7 @@ export class Batcher {
   async #serve(group: Request[]): Promise<void> {
     if (group.length > 1 && (await this.#serveTogether(group))) return;
     for (const [index, { feeds, signal, resolve, reject }] of group.entries()) {
-      if (index > 0) await nextTask();
+      if (index > 0) await nextTurn();
       if (signal?.aborted) continue;
       this.#count(1);
       await this.#model

@@ -9,6 +9,7 @@ export type ErrorCode =
   | 'LIMIT_EXCEEDED'
   | 'OUT_OF_MEMORY'
   | 'LOAD_FAILED'
+  | 'WORKER_FAILED'
   | 'DISPOSED'
   | 'NOT_INITIALIZED'
   | 'INTERNAL';

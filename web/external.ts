@@ -2,17 +2,23 @@
 // trusted to say what else may be read.
 
 import { LanewiseError, show, tagOf } from './errors.ts';
-import { explained, fileHost, type ModelSource, readBytes } from './source.ts';
+import {
+  explained,
+  fileHost,
+  locationOf,
+  type ModelSource,
+  readBytes,
+  type Reading,
+} from './source.ts';
 
 export type ExternalData = Readonly<Record<string, ModelSource>>;
 
 const ADVICE = 'pass it in the option externalData';
 
-/** The path or URL that a model came from, if it has one with a folder. */
-function originOf(source: ModelSource): string | undefined {
-  const tag = tagOf(source);
-  let origin = tag === 'Response' ? (source as Response).url : '';
-  if (tag === 'String' || tag === 'URL') origin = (source as string | URL).toString();
+/** @internal The path or URL that a model came from, if it has one with a folder. */
+export function originOf(source: ModelSource): string | undefined {
+  const origin =
+    tagOf(source) === 'Response' ? (source as Response).url : (locationOf(source) ?? '');
   return /^(data:|blob:|$)/i.test(origin) ? undefined : origin;
 }
 
@@ -37,25 +43,25 @@ async function readInFolder(
 /** @internal */
 export async function readExternal(
   location: string,
-  model: ModelSource,
+  origin: string | undefined,
   given: ExternalData,
-  signal?: AbortSignal,
+  reading: Reading,
 ): Promise<Uint8Array> {
   const plain = (name: string): string => name.replace(/^(\.\/)+/, '');
   const passed = Object.entries(given).find(([name]) => plain(name) === plain(location));
-  if (passed) return readBytes(passed[1], signal);
+  if (passed) return readBytes(passed[1], reading);
 
   const what = `external data ${show(location)}`;
   const segments = location.split(/[/\\]/);
   if (segments[0] === '' || segments.includes('..') || /^[a-z]+:/i.test(location)) {
     throw new LanewiseError('INVALID_MODEL', `${what} is not inside the model's folder`);
   }
-  const origin = originOf(model);
   if (origin === undefined) {
     throw new LanewiseError('LOAD_FAILED', `the model needs ${what}; ${ADVICE}`);
   }
+  const { signal } = reading;
   const host = fileHost(origin);
   if (host) return explained(what, readInFolder(host, origin, segments, signal), signal);
   const folder = origin.replace(/[?#].*/s, '').replace(/[^/]*$/, '');
-  return readBytes(folder + segments.map(encodeURIComponent).join('/'), signal);
+  return readBytes(folder + segments.map(encodeURIComponent).join('/'), reading);
 }

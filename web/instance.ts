@@ -1,3 +1,4 @@
+import { assetUrls } from './assets.ts';
 import { connect, core } from './boundary.ts';
 import type { CreateCore } from './core.ts';
 import { invalidArgument, LanewiseError, show } from './errors.ts';
@@ -36,32 +37,13 @@ export interface RuntimeInfo {
   packedWeights: number;
 }
 
-// Bundlers copy a file only if its URL is spelled out.
-const BINARIES: Record<Simd, { plain: () => URL; shared: () => URL; probe: number[] }> = {
-  // Each probe is an instruction on three vectors: f32x4.relaxed_madd, and v128.bitselect.
-  relaxed: {
-    plain: () => new URL('./lanewise-relaxed.wasm', import.meta.url),
-    shared: () => new URL('./lanewise-relaxed-threads.wasm', import.meta.url),
-    probe: [0xfd, 0x85, 0x02],
-  },
-  fixed: {
-    plain: () => new URL('./lanewise-fixed.wasm', import.meta.url),
-    shared: () => new URL('./lanewise-fixed-threads.wasm', import.meta.url),
-    probe: [0xfd, 0x52],
-  },
-};
+/** Each is an instruction on three vectors: f32x4.relaxed_madd, and v128.bitselect. */
+const PROBES: Record<Simd, number[]> = { relaxed: [0xfd, 0x85, 0x02], fixed: [0xfd, 0x52] };
 
 /** Validates a module whose one function applies the probe to its v128 parameter. */
 function engineRuns(simd: Simd): boolean {
   const getParameter = [0x20, 0];
-  const body = [
-    0,
-    ...getParameter,
-    ...getParameter,
-    ...getParameter,
-    ...BINARIES[simd].probe,
-    0x0b,
-  ];
+  const body = [0, ...getParameter, ...getParameter, ...getParameter, ...PROBES[simd], 0x0b];
   const header = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
   const types = [1, 6, 1, 0x60, 1, 0x7b, 1, 0x7b];
   const functions = [3, 2, 1, 0];
@@ -70,7 +52,7 @@ function engineRuns(simd: Simd): boolean {
 }
 
 function chooseSimd(wanted: Simd | undefined): Simd {
-  if (wanted !== undefined && !Object.hasOwn(BINARIES, wanted)) {
+  if (wanted !== undefined && !Object.hasOwn(PROBES, wanted)) {
     invalidArgument(`simd: expected "relaxed" or "fixed", got ${show(wanted)}`);
   }
   const simd = wanted ?? (engineRuns('relaxed') ? 'relaxed' : 'fixed');
@@ -79,7 +61,7 @@ function chooseSimd(wanted: Simd | undefined): Simd {
 }
 
 async function instantiate<Created>(
-  url: URL,
+  url: string,
   create: CreateCore<Created>,
   wasmMemory?: WebAssembly.Memory,
 ): Promise<Created> {
@@ -87,7 +69,7 @@ async function instantiate<Created>(
   return new Promise((resolve, reject) => {
     const refuse = (cause: unknown): void => {
       reject(
-        new LanewiseError('LOAD_FAILED', `could not start ${url.href}: ${String(cause)}`, {
+        new LanewiseError('LOAD_FAILED', `could not start ${url}: ${String(cause)}`, {
           cause,
         }),
       );
@@ -103,12 +85,16 @@ async function instantiate<Created>(
   });
 }
 
-let started: { simd: Simd; ready: Promise<void> } | undefined;
+let started: { simd: Simd; options: InitOptions; ready: Promise<void> } | undefined;
 let pool: ThreadPool | undefined;
 
 async function startOnSharedMemory(simd: Simd): Promise<ThreadPool> {
   const memory = createSharedMemory();
-  const threaded = await instantiate(BINARIES[simd].shared(), await importThreadedGlue(), memory);
+  const threaded = await instantiate(
+    assetUrls()[`${simd}-threads`],
+    await importThreadedGlue(),
+    memory,
+  );
   connect(withFreshViews(threaded, memory));
   return new ThreadPool(threaded);
 }
@@ -119,7 +105,7 @@ async function start(simd: Simd, { threads, sharedMemory = true }: InitOptions):
     pool = await startOnSharedMemory(simd).catch(() => undefined);
   }
   if (pool) return pool.resize(threads ?? defaultThreadCount());
-  connect(await instantiate(BINARIES[simd].plain(), createCore as CreateCore));
+  connect(await instantiate(assetUrls()[simd], createCore as CreateCore));
 }
 
 function checkOptions({ threads, sharedMemory }: InitOptions): void {
@@ -141,14 +127,21 @@ export async function init(options: InitOptions = {}): Promise<void> {
       started = undefined;
       throw error;
     });
-    started = { simd, ready };
+    started = { simd, options: { ...options }, ready };
     return ready;
   }
   if (options.simd !== undefined && options.simd !== started.simd) {
     invalidArgument(`simd: the ${started.simd} binary is already loaded`);
   }
+  started.options.threads = options.threads ?? started.options.threads;
   await started.ready;
   if (options.threads !== undefined) await pool?.resize(options.threads);
+}
+
+/** @internal What `init` has been asked for, which a worker that starts now takes over. */
+export function initOptions(): InitOptions {
+  const { simd, threads, sharedMemory } = started?.options ?? {};
+  return { simd, threads, sharedMemory };
 }
 
 export function runtimeInfo(): RuntimeInfo {

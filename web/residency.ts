@@ -8,7 +8,7 @@ import { core, type HeapTensor, isConnected } from './boundary.ts';
 import type { Handle } from './core.ts';
 import { type Data, DTYPES } from './dtype.ts';
 import { LanewiseError } from './errors.ts';
-import { copyOf, download, type Header, textBytes, upload } from './transfer.ts';
+import { checkIntact, copyOf, download, type Header, textBytes, upload } from './transfer.ts';
 
 const BUDGET_BYTES = 64 * 2 ** 20;
 /** Charged for even the smallest tensor, which also bounds how many objects the list keeps alive. */
@@ -40,8 +40,13 @@ export class Elements {
       Elements.#trim();
       return Elements.adopt(header, upload(header, data));
     }
+    return Elements.holding(header, isShared ? copyOf(header, data) : data);
+  }
+
+  /** Takes over an array that no one else has. */
+  static holding(header: Header, data: Data): Elements {
     const elements = new Elements(header);
-    elements.#array = isShared ? copyOf(header, data) : data;
+    elements.#array = data;
     return elements;
   }
 
@@ -79,6 +84,12 @@ export class Elements {
     if (this.#heap) return download(this.header, this.#heap.address);
     if (this.#array) return this.#array;
     throw new LanewiseError('DISPOSED', 'the tensor has been disposed');
+  }
+
+  /** The elements as they are now, in a buffer of their own. */
+  snapshot(): Data {
+    const data = this.peek();
+    return this.#heap ? data : copyOf(this.header, checkIntact(this.header, data));
   }
 
   dispose(): void {

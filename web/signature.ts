@@ -44,20 +44,18 @@ function describePorts(ports: CorePort[]): readonly ValueInfo[] {
     repeats.set(name, count + 1);
     return count === 0 ? name : `${name}_${count}`;
   };
-  return Object.freeze(
-    ports.map(({ annotated, ...port }) => {
-      const info = { ...port, name: distinct(port.name) };
-      if (annotated === undefined) return info;
-      const { quantization } = fromCore(checked(core().annotationsOf(annotated)));
-      core().releaseTensor(annotated);
-      return quantization ? { ...info, quantization } : info;
-    }),
-  );
+  return ports.map(({ annotated, ...port }) => {
+    const info = { ...port, name: distinct(port.name) };
+    if (annotated === undefined) return info;
+    const { quantization } = fromCore(checked(core().annotationsOf(annotated)));
+    core().releaseTensor(annotated);
+    return quantization ? { ...info, quantization } : info;
+  });
 }
 
 /** @internal */
 export function describeSignature({ inputs, outputs }: CoreSignature): Signature {
-  return Object.freeze({ inputs: describePorts(inputs), outputs: describePorts(outputs) });
+  return { inputs: describePorts(inputs), outputs: describePorts(outputs) };
 }
 
 function refuseInput(name: string, problem: string): never {

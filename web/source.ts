@@ -1,7 +1,14 @@
+import type { CachedDownloads } from './cache.ts';
+import { readResponse, type Watcher } from './download.ts';
 import { invalidArgument, LanewiseError, show, tagOf } from './errors.ts';
 
 /** A URL, a file path in Node, or the bytes in any of the platform's forms. */
 export type ModelSource = string | URL | ArrayBufferLike | ArrayBufferView | Blob | Response;
+
+/** @internal */
+export interface Reading extends Watcher {
+  cache?: CachedDownloads;
+}
 
 /**
  * @internal The process, if `location` is a file on a host that has them. Asking it for modules
@@ -13,14 +20,18 @@ export function fileHost(location: string): NodeJS.Process | undefined {
   return isFile ? (process as NodeJS.Process) : undefined;
 }
 
-async function readResponse(response: Response): Promise<Uint8Array> {
-  if (!response.ok) throw new Error(`HTTP status ${response.status}`);
-  return new Uint8Array(await response.arrayBuffer());
+/** @internal The path or URL that a source is, if it is one. */
+export function locationOf(source: ModelSource): string | undefined {
+  return ['String', 'URL'].includes(tagOf(source))
+    ? (source as string | URL).toString()
+    : undefined;
 }
 
-async function readLocation(location: string, signal?: AbortSignal): Promise<Uint8Array> {
+async function readLocation(location: string, reading: Reading): Promise<Uint8Array> {
+  const { signal, cache } = reading;
   const files = fileHost(location)?.getBuiltinModule('node:fs/promises');
-  if (!files) return readResponse(await fetch(location, { signal }));
+  if (!files && cache) return cache.read(location, reading);
+  if (!files) return readResponse(await fetch(location, { signal }), reading);
   return files.readFile(location.startsWith('file:') ? new URL(location) : location, { signal });
 }
 
@@ -40,25 +51,26 @@ export async function explained(
 }
 
 /** @internal */
-export async function readBytes(source: ModelSource, signal?: AbortSignal): Promise<Uint8Array> {
+export async function readBytes(source: ModelSource, reading: Reading = {}): Promise<Uint8Array> {
+  const { signal } = reading;
+  const location = locationOf(source);
+  if (location !== undefined) return explained(location, readLocation(location, reading), signal);
   if (ArrayBuffer.isView(source)) {
     return new Uint8Array(source.buffer, source.byteOffset, source.byteLength);
   }
   switch (tagOf(source)) {
-    case 'String':
-    case 'URL': {
-      const location = (source as string | URL).toString();
-      return explained(location, readLocation(location, signal), signal);
-    }
     case 'ArrayBuffer':
     case 'SharedArrayBuffer':
       return new Uint8Array(source as ArrayBufferLike);
     case 'Blob':
-    case 'File':
-      return explained('the blob', readResponse(new Response(source as Blob)), signal);
+    case 'File': {
+      const headers = { 'content-length': String((source as Blob).size) };
+      const response = new Response(source as Blob, { headers });
+      return explained('the blob', readResponse(response, reading), signal);
+    }
     case 'Response': {
       const response = source as Response;
-      return explained(response.url || 'the response', readResponse(response), signal);
+      return explained(response.url || 'the response', readResponse(response, reading), signal);
     }
     default:
       return invalidArgument(

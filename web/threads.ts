@@ -1,8 +1,10 @@
 // Starts the workers that the core's pool runs on. `src/parallel` is the other side.
 
+import { assetUrls } from './assets.ts';
 import { checked } from './boundary.ts';
-import type { CreateCore, PoolWorker, ThreadedCore } from './core.ts';
+import type { CreateCore, ThreadedCore } from './core.ts';
 import { nodeModule, THREAD_NAME } from './host.ts';
+import { spawn } from './spawn.ts';
 
 /** The build defines it: an `import()` that bundlers leave alone. */
 declare const importAsset: (url: string) => Promise<unknown>;
@@ -11,13 +13,9 @@ const MOST_THREADS_BY_DEFAULT = 4;
 /** A worker that neither loads nor fails must not hold `init` up for good. */
 const WORKER_TIMEOUT_MS = 10_000;
 
-/** The glue for shared memory, which is also the script of each worker. */
-function glueUrl(): URL {
-  return new URL('./lanewise-threads.js', import.meta.url);
-}
-
 export async function importThreadedGlue(): Promise<CreateCore<ThreadedCore>> {
-  return ((await importAsset(glueUrl().href)) as { default: CreateCore<ThreadedCore> }).default;
+  return ((await importAsset(assetUrls().threads)) as { default: CreateCore<ThreadedCore> })
+    .default;
 }
 
 /** Throws on a device that is short of address space. */
@@ -45,27 +43,9 @@ export function defaultThreadCount(): number {
   return Math.min(cores || 1, MOST_THREADS_BY_DEFAULT);
 }
 
-function createWorker(): PoolWorker {
-  const node = nodeModule('node:worker_threads');
-  if (!node) return new Worker(glueUrl(), { type: 'module', name: THREAD_NAME });
-
-  // The host's own flags, such as --input-type or a preloaded script, are not meant for us.
-  const thread = new node.Worker(glueUrl(), { workerData: THREAD_NAME, execArgv: [] });
-  const worker: PoolWorker = {
-    onmessage: null,
-    onerror: null,
-    postMessage: thread.postMessage.bind(thread),
-    terminate: () => void thread.terminate(),
-  };
-  thread.on('message', (data: unknown) => worker.onmessage?.({ data } as MessageEvent));
-  thread.on('error', () => worker.onerror?.(new Event('error') as ErrorEvent));
-  thread.unref();
-  return worker;
-}
-
 /** Rejects if the host refuses the worker, as a content security policy may. */
 async function startHelper(core: ThreadedCore): Promise<void> {
-  const worker = createWorker();
+  const worker = spawn(assetUrls().threads, THREAD_NAME);
   let timer: ReturnType<typeof setTimeout> | undefined;
   try {
     await new Promise((resolve, reject) => {

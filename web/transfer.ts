@@ -77,10 +77,15 @@ export function copyOf({ dtype }: Header, data: Data): Data {
   return copy;
 }
 
-export function upload({ dtype, shape, size, annotations }: Header, data: Data): HeapTensor {
-  if (data.length !== dataLength(dtype, size)) {
-    invalidArgument(`the data of a tensor of ${show(shape)} has been resized or transferred`);
-  }
+/** An array that the caller has may no longer be what the header says. */
+export function checkIntact({ dtype, shape, size }: Header, data: Data): Data {
+  if (data.length === dataLength(dtype, size)) return data;
+  return invalidArgument(`the data of a tensor of ${show(shape)} has been resized or transferred`);
+}
+
+export function upload(header: Header, data: Data): HeapTensor {
+  const { dtype, shape, size, annotations } = header;
+  checkIntact(header, data);
   passArguments([DTYPE_NAMES.indexOf(dtype), shape.length, ...shape]);
   const [tensor] = receiveTensors(core().createTensor());
   try {

@@ -24,6 +24,7 @@ export function urlOf(path: string): string {
 /** Opens headless Chromium on the browser side of a suite, given by its path in the project. */
 export async function openBrowser<Request, Result>(
   entry: string,
+  { isolated = true } = {},
 ): Promise<Browser<Request, Result>> {
   const bundle = fromRoot('build', entry.replace(/\.ts$/, '.js'));
   await esbuild.build({
@@ -35,7 +36,7 @@ export async function openBrowser<Request, Result>(
     external: ['lanewise', 'onnxruntime-web/wasm'],
   });
   const chromium = await launchChromium();
-  const server = await serveFolder(root, { isolated: true });
+  const server = await serveFolder(root, { isolated });
 
   async function measure(request: Request): Promise<Result> {
     const page = await chromium.newPage();

@@ -4,6 +4,7 @@ import { runBatchingSuite } from '../../bench/batching/suite.ts';
 import { runEagerSuite } from '../../bench/eager/suite.ts';
 import { runModelSuite } from '../../bench/models/suite.ts';
 import { runThreadSuite } from '../../bench/threads/suite.ts';
+import { runWorkerSuite } from '../../bench/worker/suite.ts';
 import { ensureChromium } from '../browser/chromium.ts';
 import { build } from '../build.ts';
 import { CATALOGUE, HEADLINE_MODELS, isModelName } from '../models/catalogue.ts';
@@ -23,6 +24,7 @@ function usageError(problem: string): ScriptError {
     '       npm run bench -- [MODEL...] --threads N [--simd relaxed|fixed] [--json]',
     '       npm run bench -- eager [PART OF A NAME...] [--simd relaxed|fixed] [--json]',
     '       npm run bench -- batching [--simd relaxed|fixed] [--json]',
+    '       npm run bench -- worker [--json]',
   ].join('\n');
   return new ScriptError(`${problem}\n${usage}\nModels: ${Object.keys(CATALOGUE).join(', ')}`);
 }
@@ -49,6 +51,11 @@ export default async function bench(args: string[]): Promise<void> {
   if (positionals[0] === 'eager') {
     await finishAll([build(['bench-deduplicate']), ensureChromium()]);
     console.log(await runEagerSuite(positionals.slice(1), { ...values, simd }));
+    return;
+  }
+  if (positionals[0] === 'worker') {
+    await finishAll([build(), ensureModels(['resnet-50']), ensureChromium()]);
+    console.log(await runWorkerSuite(values));
     return;
   }
   const chosen = positionals.map((name) => {

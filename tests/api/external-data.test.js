@@ -12,6 +12,7 @@ import { EXACT, expectClose } from '../support/close.js';
 import { op } from '../support/graph.js';
 import { expectFailure, runLanewise } from '../support/lanewise.js';
 import { nestedModel } from '../support/onnx-nested.js';
+import { BOTH_PLACES } from '../worker/support.js';
 
 const x = f32([1, 2]);
 const WEIGHTS = bytesOf(f32([0, 10, 20, 30, 40]));
@@ -57,31 +58,45 @@ afterAll(() => rm(root, { recursive: true }));
 
 const TWO_FILES = [{ location: './w.bin', length: 8 }, { location: 'more/w #2.bin' }];
 
-test('is found beside a path or a file URL', async () => {
-  const path = await saved(...TWO_FILES);
-  await expectLoads(path);
-  await expectLoads(pathToFileURL(path));
-});
-
-test('is found beside a URL or a response', async () => {
-  await saved(...TWO_FILES);
-  const server = createServer(async (request, response) => {
-    response.end(await readFile(inRoot(decodeURIComponent(request.url.split('?')[0]))));
+describe.each(BOTH_PLACES)('%s', (_, options) => {
+  test('is found beside a path or a file URL', async () => {
+    const path = await saved(...TWO_FILES);
+    await expectLoads(path, options);
+    await expectLoads(pathToFileURL(path), options);
   });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  try {
-    const url = `http://127.0.0.1:${server.address().port}/model/model.onnx?from=a/b`;
-    await expectLoads(url);
-    await expectLoads(await fetch(url));
-  } finally {
-    server.close();
-  }
-});
 
-test('may be passed in, as any kind of source', () =>
-  expectLoads(externalModel(...TWO_FILES), {
-    externalData: { 'w.bin': WEIGHTS, 'more/w #2.bin': inRoot('model-other.bin') },
-  }));
+  test('is found beside a URL or a response', async () => {
+    await saved(...TWO_FILES);
+    const server = createServer(async (request, response) => {
+      response.end(await readFile(inRoot(decodeURIComponent(request.url.split('?')[0]))));
+    });
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    try {
+      const url = `http://127.0.0.1:${server.address().port}/model/model.onnx?from=a/b`;
+      await expectLoads(url, options);
+      await expectLoads(await fetch(url), options);
+    } finally {
+      server.close();
+    }
+  });
+
+  test('may be passed in, as any kind of source', () =>
+    expectLoads(externalModel(...TWO_FILES), {
+      ...options,
+      externalData: { 'w.bin': WEIGHTS, 'more/w #2.bin': inRoot('model-other.bin') },
+    }));
+
+  test('is named in reports of progress', async () => {
+    const reports = [];
+    const onProgress = (progress) => reports.push(progress);
+    await expectLoads(await saved({ location: 'w.bin' }), { ...options, onProgress });
+    expect(reports.slice(-3)).toEqual([
+      { phase: 'download', file: 'w.bin', loaded: WEIGHTS.length, total: WEIGHTS.length },
+      { phase: 'prepare', loaded: 0, total: 1 },
+      { phase: 'prepare', loaded: 1, total: 1 },
+    ]);
+  });
+});
 
 test('that is missing is named', async () => {
   const place = { location: 'gone.bin' };

@@ -1,0 +1,116 @@
+// The browser side of the worker suite.
+import { create, toBinary } from '@bufbuild/protobuf';
+import { type Feeds, loadModel, type Model, type ModelSource, tensor } from 'lanewise';
+import { ModelProtoSchema, TensorProto_DataType as DataType } from 'onnx-buf';
+
+import { CATALOGUE } from '../../scripts/models/catalogue.ts';
+import { toTensors } from '../models/runners.ts';
+
+export type SourceKind = 'URL' | 'Response' | 'bytes';
+
+/** `url` is that of ResNet-50. */
+export type Request =
+  | { measure: 'round trip' }
+  | { measure: 'stall'; url: string; source: SourceKind; worker: boolean }
+  | { measure: 'abort'; url: string };
+
+const ROUNDS = 15;
+/** Enough for the coarse clock of an ordinary page. */
+const CALLS_PER_ROUND = 200;
+const ABORTS = 10;
+
+const sleep = (milliseconds: number) => new Promise((done) => setTimeout(done, milliseconds));
+const resNetFeeds = (): Feeds => toTensors(CATALOGUE['resnet-50'].feeds());
+
+function negation(): Uint8Array {
+  const type = { value: { case: 'tensorType', value: { elemType: DataType.FLOAT } } } as const;
+  const graph = {
+    input: [{ name: 'x', type }],
+    node: [{ opType: 'Neg', input: ['x'], output: ['y'] }],
+    output: [{ name: 'y', type }],
+  };
+  const model = { irVersion: 10n, opsetImport: [{ version: 21n }], graph };
+  return toBinary(ModelProtoSchema, create(ModelProtoSchema, model));
+}
+
+/** A whole run of a model that has next to nothing to compute: the median round's mean. */
+async function roundTrip(): Promise<number[]> {
+  const model = await loadModel(negation(), { worker: true });
+  const x = tensor(new Float32Array(16));
+  const means: number[] = [];
+  for (let round = 0; round < ROUNDS; round++) {
+    const start = performance.now();
+    for (let call = 0; call < CALLS_PER_ROUND; call++) await model.run({ x });
+    means.push((performance.now() - start) / CALLS_PER_ROUND);
+  }
+  return [means.sort((a, b) => a - b)[ROUNDS >> 1] ?? NaN];
+}
+
+/** The longest wait of a timer that is due every 4 ms. No task can be longer than that. */
+async function longestStall(work: () => Promise<void>): Promise<number[]> {
+  let last = performance.now();
+  let longest = 0;
+  const timer = setInterval(() => {
+    longest = Math.max(longest, performance.now() - last);
+    last = performance.now();
+  }, 4);
+  await work();
+  await sleep(20);
+  clearInterval(timer);
+  return [longest];
+}
+
+async function stall(url: string, kind: SourceKind, worker: boolean): Promise<number[]> {
+  const feeds = resNetFeeds();
+  let source: ModelSource = url;
+  if (kind === 'Response') source = await fetch(url);
+  if (kind === 'bytes') source = await (await fetch(url)).arrayBuffer();
+  return longestStall(async () => {
+    const model = await loadModel(source, { worker, onProgress: () => undefined });
+    for (let run = 0; run < 3; run++) await model.run(feeds);
+    await model.dispose();
+  });
+}
+
+async function abortAfter(model: Model, feeds: Feeds, delay: number): Promise<[number, number]> {
+  const controller = new AbortController();
+  const running = model.run(feeds, { signal: controller.signal });
+  await sleep(delay);
+  const start = performance.now();
+  controller.abort();
+  const [{ status }] = await Promise.allSettled([running]);
+  if (status === 'fulfilled') throw new Error('The run ended before its abort.');
+  const rejected = performance.now() - start;
+  // This takes its turn behind the run, so it tells when the worker has really stopped.
+  await model.reset();
+  return [rejected, performance.now() - start];
+}
+
+/** The worst times from an abort to the rejection, and to a free worker, all through a run. */
+async function abort(url: string): Promise<number[]> {
+  const model = await loadModel(url, { worker: true });
+  const feeds = resNetFeeds();
+  let fastest = Infinity;
+  for (let run = 0; run < 4; run++) {
+    const start = performance.now();
+    await model.run(feeds);
+    fastest = Math.min(fastest, performance.now() - start);
+  }
+  const times: [number, number][] = [];
+  for (let index = 0; index < ABORTS; index++) {
+    times.push(await abortAfter(model, feeds, (0.7 * fastest * index) / ABORTS));
+  }
+  return [Math.max(...times.map(([first]) => first)), Math.max(...times.map(([, last]) => last))];
+}
+
+/** Gives milliseconds. */
+export default function measure(request: Request): Promise<number[]> {
+  switch (request.measure) {
+    case 'round trip':
+      return roundTrip();
+    case 'stall':
+      return stall(request.url, request.source, request.worker);
+    case 'abort':
+      return abort(request.url);
+  }
+}

@@ -1,0 +1,56 @@
+// Starts workers, in browsers and in Node.
+
+import type { PoolWorker } from './core.ts';
+import { nodeModule } from './host.ts';
+
+export interface Spawned extends PoolWorker {
+  postMessage(message: unknown, options?: { transfer: ArrayBuffer[] }): void;
+  /** Only in Node, where at first it does not. */
+  keepHostAlive?(isBusy: boolean): void;
+}
+
+/** In Node, an exit is an error too, and the worker finds its name in `workerData`. */
+export function spawn(url: string, name: string): Spawned {
+  const node = nodeModule('node:worker_threads');
+  if (!node) return new Worker(url, { type: 'module', name });
+
+  // The host's own flags, such as --input-type or a preloaded script, are not meant for us.
+  const thread = new node.Worker(new URL(url), { workerData: name, execArgv: [] });
+  const worker: Spawned = {
+    onmessage: null,
+    onerror: null,
+    postMessage(message, options) {
+      thread.postMessage(message, options?.transfer);
+    },
+    terminate: () => void thread.terminate(),
+    keepHostAlive(isBusy) {
+      thread[isBusy ? 'ref' : 'unref']();
+    },
+  };
+  const fail = (message: string): void => {
+    worker.onerror?.(Object.assign(new Event('error'), { message }) as ErrorEvent);
+  };
+  thread.on('message', (data: unknown) => worker.onmessage?.({ data } as MessageEvent));
+  thread.on('error', (error) => {
+    fail(String(error));
+  });
+  thread.on('exit', (code) => {
+    fail(`exit code ${code}`);
+  });
+  thread.unref();
+  return worker;
+}
+
+/** A page may import a script from a CDN but not start it, so it starts one that imports it. */
+export function spawnFromAnyOrigin(url: string, name: string): Spawned {
+  if (nodeModule('node:worker_threads') || new URL(url).origin === self.origin) {
+    return spawn(url, name);
+  }
+  const importer = new Blob([`import ${JSON.stringify(url)};`], { type: 'text/javascript' });
+  const importerUrl = URL.createObjectURL(importer);
+  try {
+    return spawn(importerUrl, name);
+  } finally {
+    URL.revokeObjectURL(importerUrl);
+  }
+}
