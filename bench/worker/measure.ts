@@ -46,8 +46,12 @@ async function roundTrip(): Promise<number[]> {
   return [means.sort((a, b) => a - b)[ROUNDS >> 1] ?? NaN];
 }
 
-/** The longest wait of a timer that is due every 4 ms. No task can be longer than that. */
-async function longestStall(work: () => Promise<void>): Promise<number[]> {
+/** How many tasks took over 50 ms, and the longest wait of a timer that is due every 4 ms. */
+async function watchMainThread(work: () => Promise<void>): Promise<number[]> {
+  let longTasks = 0;
+  new PerformanceObserver((list) => (longTasks += list.getEntries().length)).observe({
+    type: 'longtask',
+  });
   let last = performance.now();
   let longest = 0;
   const timer = setInterval(() => {
@@ -57,7 +61,7 @@ async function longestStall(work: () => Promise<void>): Promise<number[]> {
   await work();
   await sleep(20);
   clearInterval(timer);
-  return [longest];
+  return [longTasks, longest];
 }
 
 async function stall(url: string, kind: SourceKind, worker: boolean): Promise<number[]> {
@@ -65,7 +69,9 @@ async function stall(url: string, kind: SourceKind, worker: boolean): Promise<nu
   let source: ModelSource = url;
   if (kind === 'Response') source = await fetch(url);
   if (kind === 'bytes') source = await (await fetch(url)).arrayBuffer();
-  return longestStall(async () => {
+  // Ends the task that made the feeds and the source.
+  await sleep(20);
+  return watchMainThread(async () => {
     const model = await loadModel(source, { worker, onProgress: () => undefined });
     for (let run = 0; run < 3; run++) await model.run(feeds);
     await model.dispose();
@@ -103,7 +109,6 @@ async function abort(url: string): Promise<number[]> {
   return [Math.max(...times.map(([first]) => first)), Math.max(...times.map(([, last]) => last))];
 }
 
-/** Gives milliseconds. */
 export default function measure(request: Request): Promise<number[]> {
   switch (request.measure) {
     case 'round trip':

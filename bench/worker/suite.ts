@@ -4,18 +4,22 @@ import { ensureModel } from '../../scripts/models/files.ts';
 import { announce } from '../../scripts/process.ts';
 import { openBrowser, urlOf } from '../harness/browser.ts';
 import { formatTable } from '../harness/table.ts';
-import type { Request } from './measure.ts';
+import type { Request, SourceKind } from './measure.ts';
 
 /** Each request, and the names of the figures that it gives. */
 function requestsFor(url: string): [Request, ...names: string[]][] {
+  const stall = (source: SourceKind, worker: boolean): [Request, ...string[]] => {
+    const what = worker ? `From ${source}` : 'With no worker';
+    const request = { measure: 'stall', url, source, worker } as const;
+    return [request, `${what}: tasks over 50 ms`, `${what}: longest wait, ms`];
+  };
   return [
-    [{ measure: 'round trip' }, 'Round trip'],
-    ...(['URL', 'Response', 'bytes'] as const).map((source): [Request, string] => [
-      { measure: 'stall', url, source, worker: true },
-      `Longest stall, from ${source}`,
-    ]),
-    [{ measure: 'stall', url, source: 'URL', worker: false }, 'Longest stall, with no worker'],
-    [{ measure: 'abort', url }, 'Abort, until the call rejects', 'Abort, until the worker is free'],
+    [{ measure: 'round trip' }, 'Round trip, ms'],
+    stall('URL', true),
+    stall('Response', true),
+    stall('bytes', true),
+    stall('URL', false),
+    [{ measure: 'abort', url }, 'Abort to rejection, ms', 'Abort to a free worker, ms'],
   ];
 }
 
@@ -46,7 +50,7 @@ export async function runWorkerSuite({ json }: { json?: boolean }): Promise<stri
   if (json) return JSON.stringify({ machine, rows }, null, 2);
   const cells = rows.map(({ name, isolated, ordinary }) => [
     name,
-    ...[isolated, ordinary].map((time) => time.toFixed(time < 1 ? 2 : 0)),
+    ...[isolated, ordinary].map((time) => String(Number(time.toFixed(time < 1 ? 2 : 0)))),
   ]);
-  return `${machine}\n\n${formatTable(['Milliseconds', 'Isolated page', 'Ordinary page'], cells)}`;
+  return `${machine}\n\n${formatTable(['Figure', 'Isolated page', 'Ordinary page'], cells)}`;
 }
