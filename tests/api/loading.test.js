@@ -1,6 +1,4 @@
-import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -11,6 +9,7 @@ import { f32 } from '../support/arrays.js';
 import { expectClose } from '../support/close.js';
 import { EXAMPLE, expectExampleLoads, expectExampleRuns } from '../support/example.js';
 import { buildGraph, op } from '../support/graph.js';
+import { serveRoutes } from '../support/http.js';
 import { expectFailure, runLanewise } from '../support/lanewise.js';
 import { encodeTflite } from '../support/tflite-model.js';
 
@@ -87,14 +86,7 @@ describe('over HTTP', () => {
         .write(EXAMPLE.subarray(0, 20), () => response.destroy()),
     '/stalled': (response) => response.write(EXAMPLE.subarray(0, 20)),
   };
-  const server = createServer((request, response) => ROUTES[request.url](response));
-  const urlOf = (path) => `http://127.0.0.1:${server.address().port}${path}`;
-
-  beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
-  afterAll(() => {
-    server.closeAllConnections();
-    return once(server.close(), 'close');
-  });
+  const { server, urlOf } = serveRoutes(ROUTES);
 
   test('by string', () => expectExampleLoads(urlOf('/model.onnx')));
   test('by URL', () => expectExampleLoads(new URL(urlOf('/model.onnx'))));

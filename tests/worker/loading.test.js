@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { openAsBlob } from 'node:fs';
-import { createServer } from 'node:http';
 import { gzipSync } from 'node:zlib';
 
 import { loadModel } from 'lanewise';
 
 import { EXAMPLE, expectExampleRuns } from '../support/example.js';
+import { serveRoutes } from '../support/http.js';
 import { expectFailure, withModel } from '../support/lanewise.js';
 import { BOTH_PLACES } from './support.js';
 
@@ -24,14 +24,7 @@ const ROUTES = {
     response.setHeader('content-encoding', 'gzip').end(gzipSync(EXAMPLE)),
   '/busy': (response) => response.writeHead(503).end(),
 };
-const server = createServer((request, response) => ROUTES[request.url](response));
-const urlOf = (path) => `http://127.0.0.1:${server.address().port}${path}`;
-
-beforeAll(() => once(server.listen(0, '127.0.0.1'), 'listening'));
-afterAll(() => {
-  server.closeAllConnections();
-  return once(server.close(), 'close');
-});
+const { urlOf } = serveRoutes(ROUTES);
 
 describe.each(BOTH_PLACES)('%s', (_, options) => {
   async function progressOf(source) {
