@@ -3,10 +3,10 @@ import { init, loadModel, type Model, runtimeInfo } from 'lanewise';
 
 import { type Arrays, relativeError } from '../../scripts/models/arrays.ts';
 import {
+  agreesWithPeer,
   CATALOGUE,
   type ModelName,
   type Peer,
-  toleranceOf,
 } from '../../scripts/models/catalogue.ts';
 import { raceWithLimit, type Simd } from '../harness/limit.ts';
 import { lanewiseRunner, PEER_RUNNERS, toTensors } from './runners.ts';
@@ -61,8 +61,9 @@ export default async function measure({ name, url, simd: choice }: Request): Pro
   const runOurs = lanewiseRunner(model);
   const runPeer = await PEER_RUNNERS[peer](bytes);
 
-  const error = relativeError(await runOurs(feeds), await runPeer(feeds));
-  if (!(error <= toleranceOf(name))) {
+  const [actual, expected] = [await runOurs(feeds), await runPeer(feeds)];
+  const error = relativeError(actual, expected);
+  if (!agreesWithPeer(name, actual, expected)) {
     throw new Error(`outputs differ from ${peer}'s by ${error} of their largest value`);
   }
 

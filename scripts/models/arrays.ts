@@ -46,3 +46,9 @@ export function relativeError(actual: Arrays, expected: Arrays): number {
   }
   return Math.max(...Object.entries(expected).map(([name, one]) => errorOfOne(actual[name], one)));
 }
+
+/** The index of the largest score in a classifier's one output. */
+export function topClass(outputs: Arrays): number {
+  const scores = Array.from<number | bigint, number>(Object.values(outputs)[0]?.data ?? [], Number);
+  return scores.indexOf(Math.max(...scores));
+}

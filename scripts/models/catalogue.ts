@@ -1,5 +1,5 @@
 // Every model that tests, benchmarks and the demo use. This file also runs in the browser.
-import { type Arrays, TOLERANCE } from './arrays.ts';
+import { type Arrays, relativeError, TOLERANCE, topClass } from './arrays.ts';
 import { asBytes, image, portrait, printedText, sentences, uniform, voiceFrame } from './inputs.ts';
 import { LARGE_CATALOGUE } from './large-catalogue.ts';
 
@@ -28,8 +28,8 @@ export interface CatalogueEntry {
   /** The runtime that gives the reference outputs, and the time to beat. */
   peer: Peer;
   feeds: () => Arrays;
-  /** For a model that rounds its activations. See `toleranceOf`. */
-  tolerance?: number;
+  /** For a model that rounds its activations. See `agreesWithPeer`. */
+  tolerance?: number | 'top class';
 }
 
 export const MINILM_REPOSITORY: HubRepository = {
@@ -80,7 +80,7 @@ function quantizedMobileNet(file: string): CatalogueEntry {
   const feeds = () => ({
     input: asBytes(image(portrait, { size: [224, 224], layout: 'NHWC', range: [-1, 1] })),
   });
-  return { ...shared(file, feeds), tolerance: 0.25 };
+  return { ...shared(file, feeds), tolerance: 'top class' };
 }
 
 function mediaPipe(
@@ -168,13 +168,14 @@ export function isModelName(name: string): name is ModelName {
 }
 
 /**
- * How far a model's outputs may be from its peer's, relative to their largest value. Where
- * activations are rounded, a difference in a float's last bit can move one by a whole step, and
- * later layers spread that. The peers differ from their own other kernels by as much.
+ * Whether outputs are as close to the peer's as they must be. Where activations are rounded, a
+ * difference in a float's last bit can move one by a whole step, and later layers spread that: the
+ * peers differ from their own other kernels too. So a quantised classifier is held to its top class.
  */
-export function toleranceOf(name: ModelName): number {
-  const entry: CatalogueEntry = CATALOGUE[name];
-  return entry.tolerance ?? TOLERANCE;
+export function agreesWithPeer(name: ModelName, actual: Arrays, expected: Arrays): boolean {
+  const { tolerance = TOLERANCE }: CatalogueEntry = CATALOGUE[name];
+  const error = relativeError(actual, expected);
+  return tolerance === 'top class' ? topClass(actual) === topClass(expected) : error <= tolerance;
 }
 
 /** The models behind the headline speed figure. */

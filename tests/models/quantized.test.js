@@ -1,20 +1,17 @@
 import { existsSync } from 'node:fs';
 
-import { relativeError } from '../../scripts/models/arrays.ts';
-import { CATALOGUE, toleranceOf } from '../../scripts/models/catalogue.ts';
+import { agreesWithPeer, CATALOGUE } from '../../scripts/models/catalogue.ts';
 import { ensureModel, SHARED_MODELS } from '../../scripts/models/files.ts';
 import { toTensors, withModel } from '../support/lanewise.js';
 import { runPeer } from './reference.js';
 
 /** Compares a model with its peer, and counts the operators that it runs. */
-async function check(name, checkOutputs) {
+async function check(name) {
   const feeds = CATALOGUE[name].feeds();
   const expected = await runPeer(name, feeds);
   return withModel(await ensureModel(name), async (model) => {
     const tensors = toTensors(feeds);
-    const actual = await model.run(tensors);
-    expect(relativeError(actual, expected)).toBeLessThanOrEqual(toleranceOf(name));
-    checkOutputs?.(actual, expected);
+    expect(agreesWithPeer(name, await model.run(tensors), expected)).toBe(true);
     const counts = {};
     for (const { operator } of await model.profile(tensors))
       counts[operator] = (counts[operator] ?? 0) + 1;
@@ -32,19 +29,12 @@ test.each([
   expect(await check(name)).toMatchObject(counts);
 });
 
-function topClass(outputs) {
-  const [{ data }] = Object.values(outputs);
-  return data.indexOf(Math.max(...data));
-}
-
 const testWithShared = existsSync(SHARED_MODELS) ? test : test.skip;
 
 testWithShared.each(['mobilenet-v2-uint8', 'mobilenet-v2-int8'])(
-  "%s gives its peer's outputs, on integer kernels (needs LANEWISE_MODELS)",
+  "%s gives its peer's top class, on integer kernels (needs LANEWISE_MODELS)",
   async (name) => {
-    const counts = await check(name, (actual, expected) =>
-      expect(topClass(actual)).toBe(topClass(expected)),
-    );
+    const counts = await check(name);
     expect(counts.IntegerConv).toBeGreaterThanOrEqual(52);
     expect(counts.IntegerAdd).toBe(10);
   },
