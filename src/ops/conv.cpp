@@ -25,13 +25,6 @@ struct BoundConv {
   EpiloguePlan epilogue;
 };
 
-/// Whether each patch is one input pixel, with none skipped, so the image is already the matrix.
-bool patchesAreImage(const Window& window) {
-  return std::ranges::all_of(std::array{window.depth, window.height, window.width}, [](auto axis) {
-    return axis.kernel == 1 && axis.stride == 1 && axis.output == axis.input;
-  });
-}
-
 void planDepthwise(Planner& plan, const BoundConv& conv) {
   plan.reserveWorkspace(kernels::depthwiseWorkspaceBytes(conv.window, conv.channels));
   plan.add(conv.window.outputLines(), [conv](const Frame& frame, Range lines) {
@@ -53,7 +46,7 @@ void planDepthwise(Planner& plan, const BoundConv& conv) {
 void planProducts(Planner& plan, const BoundConv& conv) {
   const Panels& panels = conv.layout.panels;
   const kernels::GemmBlocks blocks(conv.window.outputPixels(), panels);
-  const bool gathers = !patchesAreImage(conv.window);
+  const bool gathers = !kernels::patchesArePixels(conv.window);
   const size_t rowStride = gathers ? kernels::patchStride(panels.depth) : conv.channels;
   if (gathers) plan.reserveWorkspace(checkedMultiply(blocks.mostRows(), rowStride, sizeof(float)));
 

@@ -8,7 +8,7 @@ namespace lanewise::ops {
 namespace {
 
 /// Adds a stage that checks the indices, and fills a list with `locate(indices, i)` for each `i`.
-Slot planPositions(Planner& plan, size_t count, auto locate) {
+Slot planPositions(Planner& plan, size_t count, const auto& locate) {
   const Slot indices = plan.inputAs(1, DType::Int64);
   const Slot positions = plan.scratch(count, sizeof(size_t));
   plan.add(count, [=](const Frame& frame, Range range) {

@@ -32,9 +32,9 @@ class AddressSpace {
 
   void giveBack(Range range) {
     if (ends_.contains(range.end)) range.end = removeGap(range.end);
-    if (auto before = ends_.lower_bound(range.begin);
-        before != ends_.begin() && (--before)->second == range.begin) {
-      range.begin = before->first;
+    if (const auto after = ends_.lower_bound(range.begin);
+        after != ends_.begin() && std::prev(after)->second == range.begin) {
+      range.begin = std::prev(after)->first;
       removeGap(range.begin);
     }
     addGap(range);
