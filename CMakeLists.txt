@@ -63,7 +63,7 @@ function(add_binary name simd)
   add_executable(lanewise-${name} EXCLUDE_FROM_ALL)
   target_link_libraries(lanewise-${name} PRIVATE core bindings kernels-${simd} embind)
   target_link_options(lanewise-${name} PRIVATE
-    ${LANEWISE_LINK_LEVEL} --no-entry -sMODULARIZE -sEXPORT_NAME=createCore -sEMBIND_AOT
+    -O1 --profiling-funcs --no-entry -sMODULARIZE -sEXPORT_NAME=createCore -sEMBIND_AOT
     -sDYNAMIC_EXECUTION=0 -sFILESYSTEM=0 -sENVIRONMENT=web,worker)
   set_target_properties(lanewise-${name} PROPERTIES
     OUTPUT_NAME core RUNTIME_OUTPUT_DIRECTORY ${name})
@@ -94,18 +94,33 @@ foreach(simd relaxed fixed)
   add_dependencies(kernel-tests kernel-tests-${simd})
 endforeach()
 
-# Two binaries that differ only inside their kernels share one copy of the glue.
+# Binaryen runs once, after an -O1 link: Emscripten's own -O3 takes three times as long for no gain.
+# Its inlining is held down, because V8 optimises a hot loop only when its function is called again.
 set(DIST ${PROJECT_SOURCE_DIR}/dist)
 set(GLUE ${PROJECT_SOURCE_DIR}/web/generated)
+set(FEATURES simd relaxed-simd exception-handling threads bulk-memory sign-ext multivalue
+             nontrapping-float-to-int mutable-globals reference-types)
+list(TRANSFORM FEATURES PREPEND --enable-)
+set(WASM_OPT $ENV{EM_BINARYEN_ROOT}/bin/wasm-opt ${FEATURES} --strip-producers -Os
+             --one-caller-inline-max-function-size=30)
+
 function(package_binaries suffix)
-  add_custom_target(package-files${suffix} ALL
+  foreach(name relaxed${suffix} fixed${suffix})
+    set(packaged ${DIST}/lanewise-${name}.wasm)
+    set(package ${CMAKE_COMMAND} -E copy ${name}/core.wasm ${packaged})
+    if(LANEWISE_SHRINK)
+      set(package ${WASM_OPT} ${name}/core.wasm -o ${packaged})
+    endif()
+    add_custom_command(OUTPUT ${packaged} DEPENDS lanewise-${name}
+      COMMAND ${CMAKE_COMMAND} -E make_directory ${DIST}
+      COMMAND ${package})
+    list(APPEND binaries ${packaged})
+  endforeach()
+  # Two binaries that differ only inside their kernels share one copy of the glue.
+  add_custom_target(package-files${suffix} ALL DEPENDS ${binaries}
     COMMAND ${CMAKE_COMMAND} -E compare_files relaxed${suffix}/core.js fixed${suffix}/core.js
-    COMMAND ${CMAKE_COMMAND} -E make_directory ${DIST} ${GLUE}
-    COMMAND ${CMAKE_COMMAND} -E copy fixed${suffix}/core.js ${GLUE}/core${suffix}.cjs
-    COMMAND ${CMAKE_COMMAND} -E copy fixed${suffix}/core.wasm ${DIST}/lanewise-fixed${suffix}.wasm
-    COMMAND ${CMAKE_COMMAND} -E copy relaxed${suffix}/core.wasm
-            ${DIST}/lanewise-relaxed${suffix}.wasm
-    DEPENDS lanewise-relaxed${suffix} lanewise-fixed${suffix})
+    COMMAND ${CMAKE_COMMAND} -E make_directory ${GLUE}
+    COMMAND ${CMAKE_COMMAND} -E copy fixed${suffix}/core.js ${GLUE}/core${suffix}.cjs)
 endfunction()
 
 package_binaries("")

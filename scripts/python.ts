@@ -14,7 +14,7 @@ const PINS = {
     'onnx=1.22.0',
   ],
   // conda-forge's onnxscript is too old for this PyTorch's exporter.
-  pip: ['onnxscript==0.7.2', 'onnx-ir==1.2.0', 'ai-edge-litert==2.4.1'],
+  pip: ['onnxscript==0.7.2', 'onnx-ir==1.2.0', 'ai-edge-litert==2.4.1', 'scikit-image==0.26.0'],
 };
 
 /** Installs the exporters and reference runtimes if need be, and returns their interpreter. */

@@ -12,12 +12,15 @@ const BUILD_PINS = [
   'ninja=1.13.2',
   'flatbuffers=25.12.19',
   'xxhash=0.8.3',
-  'simde=0.8.2',
   'doctest=2.5.2',
   'nodejs=26.10.0',
 ];
 
-const LINT_PINS = ['clang-tools=21.1.8', 'ruff=0.16.9', 'mypy=2.3.0'];
+// Apart from the rest, because conda's Emscripten pins an older one.
+const BINARYEN_PINS = ['binaryen=121'];
+
+// From 22 on, clang-tidy passes over system headers, which makes it five times as fast.
+const LINT_PINS = ['clang-tools=22.1.0', 'ruff=0.16.9', 'mypy=2.3.0'];
 
 export interface ToolchainEnv extends NodeJS.ProcessEnv {
   PATH: string;
@@ -29,7 +32,9 @@ export interface ToolchainEnv extends NodeJS.ProcessEnv {
 /** The folder of the user's own Emscripten, if the `emcc` on PATH has the pinned version. */
 function findMatchingEmscripten(): string | undefined {
   // In a nested command our own emcc is on PATH, and must not pass for the user's.
-  const foreignFolders = pathFolders().filter((folder) => !folder.includes(basename(toolchainFolder)));
+  const foreignFolders = pathFolders().filter(
+    (folder) => !folder.includes(basename(toolchainFolder)),
+  );
   const emcc = findProgram(['emcc'], foreignFolders);
   if (emcc === undefined) return undefined;
   const folder = dirname(realpathSync(emcc));
@@ -58,8 +63,7 @@ export async function ensureToolchain(): Promise<ToolchainEnv> {
     PATH: [join(prefix, 'bin'), fromRoot('node_modules/.bin'), ...pathFolders()].join(delimiter),
     LANEWISE_TOOLCHAIN: prefix,
     EMSCRIPTEN_ROOT: usersEmscripten ?? join(prefix, `lib/emscripten-${EMSCRIPTEN_VERSION}`),
-    // conda's Emscripten comes with Binaryen 117, which lacks flags that an -O3 link passes.
-    EM_BINARYEN_ROOT: fromRoot('node_modules/binaryen'),
+    EM_BINARYEN_ROOT: await ensureEnvironment('binaryen', { conda: BINARYEN_PINS }),
   };
 }
 
