@@ -21,6 +21,7 @@ void verify(const Graph& graph) {
   }
   for (const Port& output : graph.outputs()) use(output.value, output.name);
 
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): any miscount will do
   for (const auto& [value, count] : uses) {
     if (value->uses != count) {
       fail(ErrorCode::Internal, "a value of ", value->info, " miscounts its uses in\n",

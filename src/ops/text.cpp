@@ -101,7 +101,8 @@ size_t StringSplit::split(std::string_view text, StringHandle* pieces) const {
     }
     size_t end = delimiter.empty() ? text.find_first_of(kSpace) : text.find(delimiter);
     if (std::cmp_equal(count, maxSplits)) end = std::string_view::npos;
-    if (pieces) pieces[count] = {text.data(), std::min(end, text.size())};
+    const std::string_view piece = text.substr(0, end);
+    if (pieces) pieces[count] = {piece.data(), piece.size()};
     ++count;
     if (end == std::string_view::npos) return count;
     text.remove_prefix(end + delimiter.size());

@@ -183,8 +183,8 @@ Lowered lowerTreeEnsemble(const NodeContext& node) {
     if (own.test != Test::Member) continue;
     // A NaN ends each set.
     own.entries.begin = member;
-    while (member < forest.members.size() && !std::isnan(forest.members[member++])) {
-    }
+    while (member < forest.members.size() && !std::isnan(forest.members[member])) ++member;
+    member = std::min(member + 1, forest.members.size());
     own.entries.end = member;
   }
   return transformScores(node, scoresOf(node, std::move(forest))).cast(node[0].dtype());
