@@ -14,7 +14,7 @@ constexpr std::size_t kMaxRows = 4;
 constexpr std::size_t kMaxColumns = 16;
 constexpr int kTilesPerCall = 256;
 
-v128_t multiply_add(v128_t a, v128_t b, v128_t sum) {
+v128_t multiplyAdd(v128_t a, v128_t b, v128_t sum) {
 #ifdef __wasm_relaxed_simd__
   return wasm_f32x4_relaxed_madd(a, b, sum);
 #else
@@ -36,7 +36,7 @@ template <std::size_t Rows, std::size_t Vectors>
     for (std::size_t row = 0; row < Rows; ++row) {
       const v128_t left = wasm_v128_load32_splat(a + (row * kDepth));
       for (std::size_t v = 0; v < Vectors; ++v) {
-        sums[row][v] = multiply_add(left, wasm_v128_load(b + (v * kLanes)), sums[row][v]);
+        sums[row][v] = multiplyAdd(left, wasm_v128_load(b + (v * kLanes)), sums[row][v]);
       }
     }
   }
@@ -49,7 +49,7 @@ template <std::size_t Rows, std::size_t Vectors>
 
 // Returns the number of floating-point operations that it did.
 template <std::size_t Rows, std::size_t Columns>
-double run_tiles() {
+double runTiles() {
   alignas(64) std::array<float, kMaxRows * kDepth> a{};
   alignas(64) std::array<float, kDepth * kMaxColumns> b{};
   alignas(64) std::array<float, kMaxRows * kMaxColumns> c{};
@@ -66,7 +66,7 @@ double run_tiles() {
 }  // namespace
 
 extern "C" {
-EMSCRIPTEN_KEEPALIVE double tile_3x12() { return run_tiles<3, 12>(); }
-EMSCRIPTEN_KEEPALIVE double tile_2x16() { return run_tiles<2, 16>(); }
-EMSCRIPTEN_KEEPALIVE double tile_4x8() { return run_tiles<4, 8>(); }
+EMSCRIPTEN_KEEPALIVE double tile3x12() { return runTiles<3, 12>(); }
+EMSCRIPTEN_KEEPALIVE double tile2x16() { return runTiles<2, 16>(); }
+EMSCRIPTEN_KEEPALIVE double tile4x8() { return runTiles<4, 8>(); }
 }

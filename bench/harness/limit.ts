@@ -2,7 +2,7 @@ import { type Contestant, race } from './race.ts';
 
 export type Simd = 'relaxed' | 'fixed';
 
-const TILES = ['tile_3x12', 'tile_2x16', 'tile_4x8'] as const;
+const TILES = ['tile3x12', 'tile2x16', 'tile4x8'] as const;
 
 /** The exports of limit.cpp. Each returns the number of operations that it did. */
 type Tiles = Record<(typeof TILES)[number], () => number>;
