@@ -16,7 +16,7 @@ export function toTensors(feeds: Arrays): Record<string, Tensor> {
 export function lanewiseRunner(model: Pick<Model, 'run'>): Runner {
   return async (feeds) => {
     const inputs = toTensors(feeds);
-    const outputs = (await model.run(inputs)) as Record<string, Tensor>;
+    const outputs = await model.run(inputs);
     const arrays = mapValues(outputs, ({ dtype, shape, data }) => ({ dtype, shape, data }));
     for (const used of [...Object.values(inputs), ...Object.values(outputs)]) used.dispose();
     return arrays as Arrays;

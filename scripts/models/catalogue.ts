@@ -191,6 +191,8 @@ export const TESTED_MODELS: readonly ModelName[] = [
   ...HEADLINE_MODELS,
   'ocr-detection',
   'ocr-direction',
+  'minilm-4-bit',
+  'minilm-float16',
   'bert-dynamo',
   'bert-torchscript',
 ];

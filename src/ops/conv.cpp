@@ -177,7 +177,7 @@ void planWinograd(Planner& plan, const BoundConv& conv) {
   const WinogradSteps steps{conv, winograd};
   const size_t points = kernels::winogradMatrices(winograd.tile);
   const auto isFinite = planFinitenessCheck(plan, conv.image);
-  const auto addIfFinite = [&](size_t count, auto run) {
+  const auto addIfFinite = [&](size_t count, const auto& run) {
     plan.add(count, [=](const Frame& frame, Range units) {
       if (isFinite(frame)) run(frame, units);
     });

@@ -36,9 +36,9 @@ struct alignas(64) Seat {
     return {begin, begin + size};
   }
 
-  void recordFailure(size_t unit, std::exception_ptr error) {
+  void recordFailure(size_t unit, const std::exception_ptr& error) {
     if (failure && failedAt < unit) return;
-    failure = std::move(error);
+    failure = error;
     failedAt = unit;
   }
 };
