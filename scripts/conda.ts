@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
+import { makeOnce } from './once.ts';
 import { fromRoot } from './paths.ts';
 import { announce, findProgram, run, ScriptError } from './process.ts';
 
@@ -50,11 +51,7 @@ async function install(name: string, pins: Pins): Promise<string> {
   return prefix;
 }
 
-const environments = new Map<string, Promise<string>>();
-
 /** Makes `.toolchain/<name>` hold these pins, and returns that prefix. Callers share one install. */
 export function ensureEnvironment(name: string, pins: Pins): Promise<string> {
-  const environment = environments.get(name) ?? install(name, pins);
-  environments.set(name, environment);
-  return environment;
+  return makeOnce(join(toolchainFolder, name), () => install(name, pins));
 }

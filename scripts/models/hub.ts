@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename, writeFile } from 'node:fs/promises';
 import { dirname } from 'node:path';
 
+import { makeOnce } from '../once.ts';
 import { fromRoot } from '../paths.ts';
 import { announce, ScriptError } from '../process.ts';
 import type { HubRepository } from './catalogue.ts';
@@ -17,14 +18,15 @@ async function download(url: string, path: string): Promise<void> {
 }
 
 /** Downloads a file from the Hugging Face hub unless it is cached, and returns its path. */
-export async function ensureHubFile(repository: HubRepository, file: string): Promise<string> {
-  const { name, revision } = repository;
+export function ensureHubFile({ name, revision }: HubRepository, file: string): Promise<string> {
   const path = fromRoot('.cache/hub', name, revision, file);
-  if (existsSync(path)) return path;
-  const url = `https://huggingface.co/${name}/resolve/${revision}/${file}`;
-  announce(`Downloading ${file} of ${name}`);
-  await download(url, path).catch((cause: unknown) => {
-    throw new ScriptError(`Could not download ${url} (${String(cause)}). Save it as ${path}.`);
+  return makeOnce(path, async () => {
+    if (existsSync(path)) return path;
+    const url = `https://huggingface.co/${name}/resolve/${revision}/${file}`;
+    announce(`Downloading ${file} of ${name}`);
+    await download(url, path).catch((cause: unknown) => {
+      throw new ScriptError(`Could not download ${url} (${String(cause)}). Save it as ${path}.`);
+    });
+    return path;
   });
-  return path;
 }
