@@ -18,6 +18,8 @@ const ISOLATION_HEADERS = {
 
 export interface FileServer {
   origin: string;
+  /** A URL at which a page of the folder also runs this module script. */
+  withScript: (page: string, script: string) => string;
   close: () => Promise<void>;
 }
 
@@ -26,6 +28,7 @@ export interface FileServer {
  * `performance.now()` and shared memory.
  */
 export async function serveFolder(folder: string, { isolated = false } = {}): Promise<FileServer> {
+  const appended = new Map<string | undefined, string>();
   const server = createServer((request, response) => {
     // Parsing resolves "..", and the path is not decoded afterwards, so it stays in the folder.
     const path = join(folder, new URL(`http://localhost/.${request.url ?? ''}`).pathname);
@@ -34,13 +37,22 @@ export async function serveFolder(folder: string, { isolated = false } = {}): Pr
       ...(isolated && ISOLATION_HEADERS),
     };
     readFile(path).then(
-      (body) => response.writeHead(200, headers).end(body),
+      (body) => {
+        const script = appended.get(request.url);
+        response.writeHead(200, headers).end(script ? String(body) + script : body);
+      },
       () => response.writeHead(404).end(),
     );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
+  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   return {
-    origin: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    origin,
+    withScript: (page, script) => {
+      const url = `${page}?${appended.size}`;
+      appended.set(url, `<script type="module">${script}</script>`);
+      return origin + url;
+    },
     close: async () => {
       server.close().closeAllConnections();
       await once(server, 'close');
