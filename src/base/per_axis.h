@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cassert>
 #include <cstddef>
 #include <initializer_list>
 #include <ranges>
@@ -46,35 +47,46 @@ class PerAxis {
   T* end() { return items_ + size_; }
   const T* begin() const { return items_; }
   const T* end() const { return items_ + size_; }
-  T& operator[](size_t axis) { return items_[axis]; }
-  const T& operator[](size_t axis) const { return items_[axis]; }
-  T& back() { return items_[size_ - 1]; }
-  const T& back() const { return items_[size_ - 1]; }
+  T& operator[](size_t axis) { return items_[checked(axis)]; }
+  const T& operator[](size_t axis) const { return items_[checked(axis)]; }
+  T& back() { return items_[checked(size_ - 1)]; }
+  const T& back() const { return items_[checked(size_ - 1)]; }
 
   void push_back(T item) {
     if (size_ == kMaxRank) failRank(size_ + 1);
     items_[size_++] = item;
   }
-  T pop_back() { return items_[--size_]; }
+  T pop_back() {
+    const T last = back();
+    --size_;
+    return last;
+  }
   void append(const std::ranges::range auto& items) {
     for (const auto& item : items) push_back(static_cast<T>(item));
   }
   void insert(size_t axis, T item) {
     push_back(item);
-    std::rotate(begin() + axis, end() - 1, end());
+    std::rotate(begin() + checked(axis), end() - 1, end());
   }
   void erase(size_t axis) {
-    std::shift_left(begin() + axis, end(), 1);
+    std::shift_left(begin() + checked(axis), end(), 1);
     --size_;
   }
 
   PerAxis slice(size_t from, size_t to) const {
+    assert(from <= to && to <= size_);
     return {std::from_range, std::ranges::subrange(begin() + from, begin() + to)};
   }
   bool contains(const T& item) const { return std::ranges::find(*this, item) != end(); }
   bool operator==(const PerAxis& other) const { return std::ranges::equal(*this, other); }
 
  private:
+  /// For the fuzzers: a sanitiser sees nothing wrong in a slot past `size_`.
+  size_t checked(size_t axis) const {
+    assert(axis < size_);
+    return axis;
+  }
+
   size_t size_ = 0;
   union {
     T items_[kMaxRank];
