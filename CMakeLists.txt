@@ -21,7 +21,9 @@ add_custom_command(
 add_library(settings INTERFACE)
 target_include_directories(settings INTERFACE src)
 target_include_directories(settings SYSTEM INTERFACE ${GENERATED} node_modules/protozero/include)
-target_compile_definitions(settings INTERFACE NDEBUG)
+# libc++'s other std::function needs no vtable and no type name for each lambda.
+target_compile_definitions(settings INTERFACE
+  NDEBUG _LIBCPP_ABI_OPTIMIZED_FUNCTION _LIBCPP_HAS_NO_RTTI)
 # -fwrapv: integer tensors wrap on overflow.
 # -matomics: the same objects then link with plain memory and with shared.
 target_compile_options(settings INTERFACE
@@ -43,6 +45,13 @@ add_library(core OBJECT ${CORE_SOURCES} ${GENERATED}/schema_generated.h)
 target_link_libraries(core PUBLIC settings)
 target_compile_options(core PUBLIC -Os)
 target_precompile_headers(core PRIVATE ${COMMON_HEADERS})
+
+# What runs only while a model loads gives up inlining too.
+file(GLOB_RECURSE LOADING_SOURCES CONFIGURE_DEPENDS src/formats/*.cpp src/passes/*.cpp)
+list(APPEND LOADING_SOURCES src/ops/builder.cpp src/ops/term.cpp src/graph/verify.cpp
+     src/runtime/batching/axis_rules.cpp src/runtime/batching/proof.cpp
+     src/runtime/batching/step.cpp)
+set_source_files_properties(${LOADING_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)
 
 add_library(bindings OBJECT ${BINDING_SOURCES})
 target_link_libraries(bindings PRIVATE core)
@@ -101,17 +110,21 @@ set(GLUE ${PROJECT_SOURCE_DIR}/web/generated)
 set(FEATURES simd relaxed-simd exception-handling threads bulk-memory sign-ext multivalue
              nontrapping-float-to-int mutable-globals reference-types)
 list(TRANSFORM FEATURES PREPEND --enable-)
-set(WASM_OPT $ENV{EM_BINARYEN_ROOT}/bin/wasm-opt ${FEATURES} --strip-producers -Os
-             --one-caller-inline-max-function-size=30)
+set(WASM_OPT $ENV{EM_BINARYEN_ROOT}/bin/wasm-opt ${FEATURES})
+set(SHRINK --strip-producers --low-memory-unused --zero-filled-memory -Os
+           --one-caller-inline-max-function-size=30)
+set(ORDER_FUNCTIONS ${PROJECT_SOURCE_DIR}/scripts/order-functions.ts)
 
 function(package_binaries suffix)
   foreach(name relaxed${suffix} fixed${suffix})
     set(packaged ${DIST}/lanewise-${name}.wasm)
     set(package ${CMAKE_COMMAND} -E copy ${name}/core.wasm ${packaged})
     if(LANEWISE_SHRINK)
-      set(package ${WASM_OPT} ${name}/core.wasm -o ${packaged})
+      set(package ${WASM_OPT} ${SHRINK} ${name}/core.wasm -o ${name}/shrunk.wasm
+          COMMAND ${LANEWISE_TOOLCHAIN}/bin/node ${ORDER_FUNCTIONS} ${name}/shrunk.wasm
+          COMMAND ${WASM_OPT} --reorder-functions-by-name ${name}/shrunk.wasm -o ${packaged})
     endif()
-    add_custom_command(OUTPUT ${packaged} DEPENDS lanewise-${name}
+    add_custom_command(OUTPUT ${packaged} DEPENDS lanewise-${name} ${ORDER_FUNCTIONS}
       COMMAND ${CMAKE_COMMAND} -E make_directory ${DIST}
       COMMAND ${package})
     list(APPEND binaries ${packaged})

@@ -57,14 +57,17 @@ struct WithAttributes : Base, AttributesType {
   explicit WithAttributes(Attributes attributes) : Attributes(std::move(attributes)) {}
 };
 
+/// Takes ownership. One deleter serves every operator, where `make_shared` has code for each.
+OperatorPtr adopt(const Operator* op);
+
 template <class Op>
 OperatorPtr make(typename Op::Attributes attributes) {
-  return OperatorPtr(new Op(std::move(attributes)));
+  return adopt(new Op(std::move(attributes)));
 }
 
 template <class Op>
 OperatorPtr make() {
-  return OperatorPtr(new Op());
+  return adopt(new Op());
 }
 
 }  // namespace lanewise

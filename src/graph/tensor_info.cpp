@@ -25,6 +25,12 @@ TensorInfo::TensorInfo(const Tensor& tensor)
       data(tensor.storage()->data()),
       storage(tensor.storage()) {}
 
+TensorInfo::TensorInfo(const TensorInfo&) = default;
+TensorInfo::TensorInfo(TensorInfo&&) noexcept = default;
+TensorInfo& TensorInfo::operator=(const TensorInfo&) = default;
+TensorInfo& TensorInfo::operator=(TensorInfo&&) noexcept = default;
+TensorInfo::~TensorInfo() = default;
+
 void TensorInfo::setDims(const Dims& known) {
   ranked = true;
   dims = known;

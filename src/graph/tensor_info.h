@@ -32,6 +32,12 @@ struct TensorInfo {
 
   TensorInfo() = default;
   explicit TensorInfo(const Tensor& tensor);
+  // Out of line, or every use would carry its own counting of references.
+  TensorInfo(const TensorInfo&);
+  TensorInfo(TensorInfo&&) noexcept;
+  TensorInfo& operator=(const TensorInfo&);
+  TensorInfo& operator=(TensorInfo&&) noexcept;
+  ~TensorInfo();
 
   /// In a run, only an absent optional has none.
   bool hasValue() const { return data || items; }

@@ -15,6 +15,12 @@ Tensor::Tensor(DType dtype, const Shape& shape, AnnotationsPtr annotations,
       annotations_(std::move(annotations)),
       storage_(std::move(storage)) {}
 
+Tensor::Tensor(const Tensor&) = default;
+Tensor::Tensor(Tensor&&) noexcept = default;
+Tensor& Tensor::operator=(const Tensor&) = default;
+Tensor& Tensor::operator=(Tensor&&) noexcept = default;
+Tensor::~Tensor() = default;
+
 Tensor Tensor::copyOf(DType dtype, const Shape& shape, const void* bytes,
                       AnnotationsPtr annotations) {
   Tensor copy(dtype, shape, std::move(annotations));

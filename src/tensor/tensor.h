@@ -17,6 +17,12 @@ class Tensor {
   Tensor(DType dtype, const Shape& shape, AnnotationsPtr annotations = nullptr);
   Tensor(DType dtype, const Shape& shape, AnnotationsPtr annotations,
          std::shared_ptr<Storage> storage);
+  // Out of line, or every use would carry its own counting of references.
+  Tensor(const Tensor&);
+  Tensor(Tensor&&) noexcept;
+  Tensor& operator=(const Tensor&);
+  Tensor& operator=(Tensor&&) noexcept;
+  ~Tensor();
 
   /// A copy of `bytes`, which holds every element.
   static Tensor copyOf(DType dtype, const Shape& shape, const void* bytes,
