@@ -11,7 +11,7 @@ export const onBinary = (simd) => ({
   displayName: simd,
   globals: { SIMD: simd },
   testMatch: ['<rootDir>/tests/**/*.test.js'],
-  testPathIgnorePatterns: ['<rootDir>/tests/(package|large|threads)/'],
+  testPathIgnorePatterns: ['<rootDir>/tests/(package|large|threads|cli|demo|manual)/'],
   moduleNameMapper: { '^lanewise(/onnxruntime)?$': '<rootDir>/dist$1/index.js' },
   setupFilesAfterEnv: ['<rootDir>/tests/setup.js'],
 });
@@ -32,5 +32,10 @@ export default {
       setupFilesAfterEnv: [],
     },
     { ...shared, displayName: 'package', testMatch: ['<rootDir>/tests/package/**/*.test.js'] },
+    {
+      ...shared,
+      displayName: 'tools',
+      testMatch: ['<rootDir>/tests/{cli,demo,manual}/**/*.test.js'],
+    },
   ],
 };

@@ -37,7 +37,7 @@ async function implicitFlags(env: ToolchainEnv): Promise<string[]> {
 export async function clangTidy(env: ToolchainEnv): Promise<void> {
   await writeDatabaseWithEachSourceOnce();
   const flags = (await implicitFlags(env)).map((flag) => `-extra-arg-before=${flag}`);
-  const strict = ['-quiet', '-warnings-as-errors=*'];
+  const strict = ['-quiet', '-hide-progress', '-warnings-as-errors=*'];
   // A pattern of paths narrows the check, since all of it takes minutes.
   const only = process.env.LANEWISE_TIDY_ONLY ?? '.';
   await run('run-clang-tidy', ['-p', DATABASE_FOLDER, ...strict, ...flags, only], { env });

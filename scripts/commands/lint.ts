@@ -1,6 +1,9 @@
 import { build } from '../build.ts';
 import { checkLayers } from '../check-layers.ts';
+import { checkSize } from '../check-size.ts';
 import { clangTidy } from '../clang-tidy.ts';
+import { packInto } from '../pack.ts';
+import { fromRoot } from '../paths.ts';
 import { announce, run, ScriptError } from '../process.ts';
 import { ensurePython } from '../python.ts';
 import { listCppFiles, listFiles } from '../sources.ts';
@@ -10,6 +13,10 @@ interface Check {
   /** Whether it reads generated headers, compile commands or the declarations in `dist/`. */
   needsBuild?: boolean;
   run: (env: ToolchainEnv) => Promise<unknown>;
+}
+
+async function onTarball(program: string, flags: string[], env: ToolchainEnv): Promise<void> {
+  await run(program, [await packInto(fromRoot('build')), ...flags], { env });
 }
 
 const CHECKS: Record<string, Check> = {
@@ -30,6 +37,14 @@ const CHECKS: Record<string, Check> = {
   // The build has already checked web/, in writing its declarations.
   tsc: { needsBuild: true, run: (env) => run('tsc', [], { env }) },
   eslint: { needsBuild: true, run: (env) => run('eslint', ['--max-warnings=0'], { env }) },
+  size: { needsBuild: true, run: checkSize },
+  publint: { needsBuild: true, run: (env) => onTarball('publint', ['--strict'], env) },
+  // `require` loads the ES modules themselves, so there is no CommonJS to check.
+  attw: {
+    needsBuild: true,
+    run: (env) =>
+      onTarball('attw', ['--profile=esm-only', '--format=table-flipped', '--no-summary'], env),
+  },
   'clang-tidy': { needsBuild: true, run: clangTidy },
 };
 

@@ -1,8 +1,9 @@
 import { ensureChromium } from '../browser/chromium.ts';
 import { build } from '../build.ts';
 import { runJest } from '../jest.ts';
-import { TESTED_MODELS } from '../models/catalogue.ts';
+import { MINILM_REPOSITORY, TESTED_MODELS } from '../models/catalogue.ts';
 import { ensureModels } from '../models/files.ts';
+import { ensureHubFile } from '../models/hub.ts';
 import { announce, finishAll, run } from '../process.ts';
 import { ensurePython } from '../python.ts';
 import { ensureToolchain } from '../toolchain.ts';
@@ -13,7 +14,8 @@ export default async function test(jestArgs: string[]): Promise<void> {
   await finishAll([
     build(['kernel-tests']),
     ensurePython(),
-    ensureModels(TESTED_MODELS),
+    ensureModels([...TESTED_MODELS, 'minilm-int8']),
+    ensureHubFile(MINILM_REPOSITORY, 'tokenizer.json'),
     ensureChromium(),
   ]);
 
