@@ -41,17 +41,32 @@ void releaseModel(Handle model) { delete &objectAt<Session>(model); }
 
 void resetModel(Handle model) { objectAt<Session>(model).resetState(); }
 
-/// `annotated` is an empty tensor with the port's annotations, for JavaScript to read and release.
-val describePort(const Port& port, const Graph& graph) {
+val describeValue(const std::string& name, std::optional<DType> dtype,
+                  const std::optional<std::vector<DeclaredDim>>& shape) {
   const auto describeDim = [](const DeclaredDim& dim) {
     return dim.name.empty() ? lengthOrNull(dim.length) : val(dim.name);
   };
-  const TensorInfo& info = port.value->info;
-  const auto shape = publishedShape(port, graph.inputs());
   val description = val::object();
-  description.set("name", port.name);
-  description.set("dtype", std::string(traitsOf(info.dtype).name));
+  description.set("name", name);
+  description.set("dtype", dtype ? val(std::string(traitsOf(*dtype).name)) : val::null());
   description.set("shape", shape ? arrayOf(*shape, describeDim) : val::null());
+  return description;
+}
+
+/// Calls `onNode(type, isSupported)` and `onPort(isInput, description)`. Tells whether it is ONNX.
+bool inspectModel(const val& file, const val& onNode, const val& onPort) {
+  const Surveyor surveyor{
+      [&](const std::string& type, bool isSupported) { onNode(val(type), val(isSupported)); },
+      [&](bool isInput, const Port& port, std::optional<DType> dtype) {
+        onPort(val(isInput), describeValue(port.name, dtype, port.declaredShape));
+      }};
+  return surveyModel(sourceOf(file), surveyor) == Format::Onnx;
+}
+
+/// `annotated` is an empty tensor with the port's annotations, for JavaScript to read and release.
+val describePort(const Port& port, const Graph& graph) {
+  const TensorInfo& info = port.value->info;
+  val description = describeValue(port.name, info.dtype, publishedShape(port, graph.inputs()));
   if (info.isSequence) description.set("sequence", true);
   if (port.isOptional) description.set("optional", true);
   if (port.annotations) {
@@ -167,6 +182,7 @@ val lastProfile(Handle model) {
 
 EMSCRIPTEN_BINDINGS(models) {
   expose<loadModel>("loadModel");
+  expose<inspectModel>("inspectModel");
   expose<releaseModel>("releaseModel");
   expose<resetModel>("resetModel");
   expose<describeSignatures>("describeSignatures");

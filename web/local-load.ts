@@ -33,7 +33,8 @@ export function reportBytes({ onProgress }: Oversight, file?: string) {
   };
 }
 
-function asFile(bytes: Uint8Array): CoreFile {
+/** @internal */
+export function asFile(bytes: Uint8Array): CoreFile {
   return {
     size: bytes.length,
     read(offset, address, size) {

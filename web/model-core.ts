@@ -1,4 +1,5 @@
 import type { Handle, Results } from './core.ts';
+import type { DeclaredValue } from './inspect.ts';
 import type { StepProfile } from './model.ts';
 import type { ValueInfo } from './signature.ts';
 
@@ -35,6 +36,11 @@ export interface ModelCore {
     openBeside: (location: string) => CoreFile | undefined,
     optimize: boolean,
   ): Handle;
+  inspectModel(
+    file: CoreFile,
+    onNode: (type: string, supported: boolean) => void,
+    onPort: (isInput: boolean, port: DeclaredValue) => void,
+  ): boolean;
   releaseModel(model: Handle): void;
   resetModel(model: Handle): void;
   describeSignatures(model: Handle): CoreSignature[];

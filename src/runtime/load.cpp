@@ -1,6 +1,5 @@
 #include "runtime/load.h"
 
-#include "formats/identify.h"
 #include "formats/onnx/import.h"
 #include "formats/tflite/import.h"
 #include "graph/dynamic.h"
@@ -27,6 +26,12 @@ Module loadModule(const ByteSource& source, bool optimize) {
                                                          : Module(tflite::importModel(source));
   for (Signature& signature : module.signatures) prepareWithSubgraphs(signature.graph, optimize);
   return module;
+}
+
+Format surveyModel(const ByteSource& source, const Surveyor& surveyor) {
+  const Format format = identifyFormat(source);
+  (format == Format::Onnx ? onnx::surveyModel : tflite::surveyModel)(source, surveyor);
+  return format;
 }
 
 }  // namespace lanewise

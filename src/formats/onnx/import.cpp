@@ -19,9 +19,9 @@ void checkOpset(const Opsets& opsets) {
   }
 }
 
-/// Looks into every subgraph, and every function that something calls.
-void checkSupport(const ModelProto& model) {
-  std::set<std::string> missing;
+/// Looks into every subgraph, and every function that something calls, and returns those functions.
+std::set<const FunctionProto*> visitOperators(const ModelProto& model,
+                                              const decltype(Surveyor::node)& visit) {
   std::set<const FunctionProto*> called;
   std::vector<const GraphProto*> pending{&model.graph};
   const auto addGraphs = [&](const std::vector<Attribute>& attributes) {
@@ -35,12 +35,20 @@ void checkSupport(const ModelProto& model) {
     for (const NodeProto& node : graph.nodes) {
       addGraphs(node.attributes);
       const FunctionProto* function = model.functionOf(node);
-      if (!function && !loweringOf(node)) missing.insert(qualifiedType(node));
+      if (!function) visit(qualifiedType(node), loweringOf(node) != nullptr);
       if (!function || !called.insert(function).second) continue;
       pending.push_back(&function->body);
       addGraphs(function->defaults);
     }
   }
+  return called;
+}
+
+void checkSupport(const ModelProto& model) {
+  std::set<std::string> missing;
+  const auto called = visitOperators(model, [&](const std::string& type, bool isSupported) {
+    if (!isSupported) missing.insert(type);
+  });
   refuseMissingOperators(missing);
   checkOpset(model.opsets);
   for (const FunctionProto* function : called) checkOpset(function->opsets);
@@ -59,7 +67,29 @@ Port portOf(const ValueInfo& info) {
   return {.name = info.name, .declaredShape = info.type.shape, .isOptional = info.type.isOptional};
 }
 
+/// Without reading its data. Empty if it is sparse.
+std::string nameOf(TensorMessage tensor) {
+  while (!tensor.isSparse && tensor.message.next()) {
+    if (tensor.message.key() == key(8, Wire::Bytes)) return tensor.message.string();
+  }
+  return {};
+}
+
 }  // namespace
+
+void surveyModel(const ByteSource& source, const Surveyor& surveyor) {
+  FileReader file(source);
+  const ModelProto model = parseModel(Message(file, {0, source.size}));
+  visitOperators(model, surveyor.node);
+  std::set<std::string> weights;
+  for (const TensorMessage& weight : model.graph.initializers) weights.insert(nameOf(weight));
+  for (const bool isInput : {true, false}) {
+    for (const ValueInfo& info : isInput ? model.graph.inputs : model.graph.outputs) {
+      if (isInput && weights.contains(info.name)) continue;
+      surveyor.port(isInput, portOf(info), dtypeIfSupported([&] { return info.type.dtype(); }));
+    }
+  }
+}
 
 Graph importModel(const ByteSource& source) {
   FileReader file(source);

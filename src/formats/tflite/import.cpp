@@ -70,6 +70,23 @@ Graph importSignature(Importer& importer, const Entrance& signature) {
 
 }  // namespace
 
+void surveyModel(const ByteSource& source, const Surveyor& surveyor) {
+  const ModelFile file(source);
+  for (const schema::SubGraph* subgraph : file.subgraphs()) {
+    for (const schema::Operator* op : itemsOf(subgraph->operators())) {
+      surveyor.node(file.typeOf(*op), loweringOf(file.typeOf(*op)).lowering != nullptr);
+    }
+  }
+  const Entrance& signature = file.signatures().front();
+  for (const bool isInput : {true, false}) {
+    for (const auto& [name, index] : isInput ? signature.inputs : signature.outputs) {
+      const auto& tensor = itemAt(file.subgraph(signature.subgraph).tensors(), index, "tensor");
+      surveyor.port(isInput, {.name = name, .declaredShape = declaredShape(tensor)},
+                    dtypeIfSupported([&] { return dtypeOf(tensor); }));
+    }
+  }
+}
+
 Module importModel(const ByteSource& source) {
   const ModelFile file(source);
   checkSupport(file);
