@@ -1,7 +1,8 @@
 // Every model that tests, benchmarks and the demo use. This file also runs in the browser.
-import { type Arrays, relativeError, TOLERANCE, topClass } from './arrays.ts';
+import { type Arrays, loudness, relativeError, TOLERANCE, topClass } from './arrays.ts';
 import { asBytes, image, portrait, printedText, sentences, uniform, voiceFrame } from './inputs.ts';
 import { LARGE_CATALOGUE } from './large-catalogue.ts';
+import { UNSEEN_CATALOGUE } from './unseen-catalogue.ts';
 
 export interface HubRepository {
   name: string;
@@ -14,14 +15,18 @@ export interface HubFile {
   file: string;
 }
 
+export type Form = '4-bit' | 'int8' | 'float16';
+
 export type Source =
   | HubFile
-  | { from: 'shared'; file: string }
-  | { from: 'convert.py'; form: '4-bit' | 'float16'; original: HubFile }
+  | { from: 'shared' | 'float_boundary.py'; file: string }
+  | { from: 'convert.py'; form: Form; original: HubFile }
   | { from: 'npm'; file: string }
-  | { from: 'export.py' | 'export_large.py' };
+  | { from: 'export.py' | 'export_large.py' | 'export_unseen.py' };
 
 export type Peer = 'onnxruntime-web' | 'LiteRT';
+
+export type Tolerance = number | 'top class' | 'loudness';
 
 export interface CatalogueEntry {
   source: Source;
@@ -29,7 +34,7 @@ export interface CatalogueEntry {
   peer: Peer;
   feeds: () => Arrays;
   /** For a model that rounds its activations. See `agreesWithPeer`. */
-  tolerance?: number | 'top class';
+  tolerance?: Tolerance;
 }
 
 export const MINILM_REPOSITORY: HubRepository = {
@@ -64,7 +69,7 @@ function miniLm(source: Source, tokens: number): CatalogueEntry {
   return { source, peer: 'onnxruntime-web', feeds: () => sentences([tokens]) };
 }
 
-function convertedMiniLm(form: '4-bit' | 'float16', tokens: number): CatalogueEntry {
+function convertedMiniLm(form: Form, tokens: number): CatalogueEntry {
   return miniLm({ from: 'convert.py', form, original: miniLmFile('model.onnx') }, tokens);
 }
 
@@ -159,6 +164,7 @@ export const CATALOGUE = {
   })),
   gemm: exported(() => ({ a: uniform(256, 256) })),
   ...LARGE_CATALOGUE,
+  ...UNSEEN_CATALOGUE,
 } satisfies Record<string, CatalogueEntry>;
 
 export type ModelName = keyof typeof CATALOGUE;
@@ -167,14 +173,21 @@ export function isModelName(name: string): name is ModelName {
   return Object.hasOwn(CATALOGUE, name);
 }
 
+export function toleranceOf(name: ModelName): Tolerance {
+  const { tolerance = TOLERANCE }: CatalogueEntry = CATALOGUE[name];
+  return tolerance;
+}
+
 /**
  * Whether outputs are as close to the peer's as they must be. Where activations are rounded, a
  * difference in a float's last bit can move one by a whole step, and later layers spread that: the
  * peers differ from their own other kernels too. So a quantised classifier is held to its top class.
+ * A vocoder whose phases follow rounding error is held to its loudness over time, within a tenth.
  */
 export function agreesWithPeer(name: ModelName, actual: Arrays, expected: Arrays): boolean {
-  const { tolerance = TOLERANCE }: CatalogueEntry = CATALOGUE[name];
+  const tolerance = toleranceOf(name);
   const error = relativeError(actual, expected);
+  if (tolerance === 'loudness') return relativeError(loudness(actual), loudness(expected)) <= 0.1;
   return tolerance === 'top class' ? topClass(actual) === topClass(expected) : error <= tolerance;
 }
 
@@ -185,6 +198,35 @@ export const HEADLINE_MODELS: readonly ModelName[] = [
   'minilm',
   'selfie-segmentation',
   'hand-landmark',
+];
+
+/** The models that the speed targets name. */
+export const NAMED_MODELS: readonly ModelName[] = [
+  'mobilenet-v2',
+  'resnet-18',
+  'resnet-50',
+  'ocr-detection',
+  'ocr-recognition',
+  'minilm',
+  'minilm-int8',
+  'minilm-int8-8-tokens',
+  'minilm-4-bit',
+  'silero-vad',
+  'selfie-segmentation',
+  'face-detection',
+  'hand-landmark',
+  'pose-landmark',
+  'mobilenet-v2-uint8',
+  'mobilenet-v2-int8',
+];
+
+/** A like mix, chosen before any of it was timed. Do not tune on these, and do not drop one. */
+export const UNSEEN_MODELS: readonly ModelName[] = [
+  ...(Object.keys(UNSEEN_CATALOGUE) as ModelName[]),
+  'face-detection-full',
+  'hand-landmark-lite',
+  'selfie-segmentation-landscape',
+  'keyword-spotting',
 ];
 
 export const TESTED_MODELS: readonly ModelName[] = [

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
+from quantize import split_gemms, to_dynamic_int8
 
 BLOCK_SIZE = 32
 
@@ -62,11 +63,13 @@ def to_float16(model: onnx.ModelProto) -> None:
 CONVERTERS: dict[str, Callable[[onnx.ModelProto], None]] = {
     "4-bit": to_four_bits,
     "float16": to_float16,
+    "int8": to_dynamic_int8,
 }
 
 
 def main(form: str, source: str, target: str) -> None:
     model = onnx.load(source)
+    split_gemms(model)
     CONVERTERS[form](model)
     # Renamed when whole, so that an interrupted run leaves nothing that looks finished.
     unfinished = Path(target).with_suffix(f".{os.getpid()}.onnx")

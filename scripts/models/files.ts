@@ -1,14 +1,15 @@
 import { existsSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 
 import { fromRoot } from '../paths.ts';
 import { announce, finishAll, run, ScriptError } from '../process.ts';
 import { ensurePython } from '../python.ts';
-import { CATALOGUE, type HubFile, type ModelName } from './catalogue.ts';
+import { CATALOGUE, type Form, type ModelName } from './catalogue.ts';
 import { ensureHubFile } from './hub.ts';
 
-const EXPORT_SCRIPTS = ['export.py', 'export_large.py'];
+const EXPORT_SCRIPTS = ['export.py', 'export_large.py', 'export_unseen.py'];
 const CONVERT_SCRIPT = fromRoot('scripts/models/convert.py');
+const BOUNDARY_SCRIPT = fromRoot('scripts/models/float_boundary.py');
 const EXPORT_FOLDER = fromRoot('.cache/models');
 
 /** A folder of public TFLite models that no package carries. It may not exist. */
@@ -22,11 +23,11 @@ function isStale(path: string, script: string): boolean {
   return (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0) < statSync(script).mtimeMs;
 }
 
-async function ensureConverted(form: string, { repository, file }: HubFile): Promise<string> {
-  const original = await ensureHubFile(repository, file);
+/** Makes a smaller form of a float32 ONNX file beside it, and returns its path. */
+export async function ensureConverted(form: Form, original: string): Promise<string> {
   const path = original.replace(/\.onnx$/, `.${form}.onnx`);
   if (isStale(path, CONVERT_SCRIPT)) {
-    announce(`Converting ${repository.name} to ${form}`);
+    announce(`Converting ${basename(original)} to ${form}`);
     await run(await ensurePython(), [CONVERT_SCRIPT, form, original, path]);
   }
   return path;
@@ -45,6 +46,15 @@ function linkShared(file: string): string {
     symlinkSync(original, link);
   }
   return link;
+}
+
+async function ensureFloatBoundary(file: string): Promise<string> {
+  const original = linkShared(file);
+  const path = original.replace(/\.tflite$/, '.float-boundary.tflite');
+  if (isStale(path, BOUNDARY_SCRIPT)) {
+    await run(await ensurePython(), [BOUNDARY_SCRIPT, original, path]);
+  }
+  return path;
 }
 
 async function exportStale(names: readonly ModelName[]): Promise<void> {
@@ -71,10 +81,15 @@ export async function ensureModel(name: ModelName): Promise<string> {
       return fromRoot('node_modules', source.file);
     case 'shared':
       return linkShared(source.file);
-    case 'convert.py':
-      return ensureConverted(source.form, source.original);
+    case 'float_boundary.py':
+      return ensureFloatBoundary(source.file);
+    case 'convert.py': {
+      const { repository, file } = source.original;
+      return ensureConverted(source.form, await ensureHubFile(repository, file));
+    }
     case 'export.py':
     case 'export_large.py':
+    case 'export_unseen.py':
       await exportStale([name]);
       return exportedPath(name);
   }

@@ -13,6 +13,30 @@ const KOKORO_REPOSITORY: HubRepository = {
   revision: '1939ad2a8e416c0acfeecc08a694d14ef25f2231',
 };
 
+export const WHISPER_REPOSITORY: HubRepository = {
+  name: 'Xenova/whisper-tiny',
+  revision: '5332fcc35e32a33b86612b9a57a89be7906102b1',
+};
+
+export const GPT2_REPOSITORY: HubRepository = {
+  name: 'distilbert/distilgpt2',
+  revision: '2290a62682d06624634c1f46a6ad5be0f47f38aa',
+};
+
+/** What transformers.js reads beside a language model. */
+export const SETTINGS_FILES = ['config', 'generation_config', 'tokenizer', 'tokenizer_config'].map(
+  (name) => `${name}.json`,
+);
+
+/** All that transformers.js reads of Whisper. */
+export function whisperFiles(dtype: 'fp32' | 'q8'): string[] {
+  const suffix = dtype === 'q8' ? '_quantized' : '';
+  const models = ['encoder_model', 'decoder_model_merged'].map((it) => `onnx/${it}${suffix}.onnx`);
+  return [...SETTINGS_FILES, 'preprocessor_config.json', ...models];
+}
+
+export const PROMPT = 'The history of the city begins with the Romans, who built';
+
 function integers(values: readonly number[], shape = [1, values.length]): PlainTensor {
   return { dtype: 'int64', shape, data: BigInt64Array.from(values, BigInt) };
 }
@@ -50,7 +74,7 @@ function gpt2Feeds(tokens: readonly number[], past: number): Arrays {
 const PIPER_SYMBOLS =
   "_^$ !'(),-.:;?abcdefhijklmnopqrstuvwxyzæçðøħŋœǀǁǂǃɐɑɒɓɔɕɖɗɘəɚɛɜɞɟɠɡɢɣɤɥɦɧɨɪɫɬɭɮɯɰɱɲɳɴɵɶɸɹɺɻɽɾʀʁʂʃʄʈʉʊʋʌʍʎʏʐʑʒʔʕʘʙʛʜʝʟʡʢʲˈˌː";
 
-export const PIPER_SAMPLE_RATE = 22050;
+const PIPER_SAMPLE_RATE = 22050;
 
 export function piperFeeds(phonemes: string): Arrays {
   const ids = Array.from(`${Array.from(`^${phonemes}`).join('_')}_$`, (symbol) =>
@@ -62,6 +86,17 @@ export function piperFeeds(phonemes: string): Arrays {
     // The first and the last scale the noise that the model draws.
     scales: floats([0, 1, 0]),
   };
+}
+
+/** Has Piper say a sentence about the weather, and interpolates it to the rate that Whisper hears. */
+export async function speak(runPiper: (feeds: Arrays) => Promise<Arrays>): Promise<number[]> {
+  const phonemes = 'ðə wˈɛðɚ ɪz vˈɛɹi nˈaɪs tədˈeɪ, sˌoʊ wiː wɪl wˈɔːk tə ðə ɹˈɪvɚ.';
+  const samples = (await runPiper(piperFeeds(phonemes))).output?.data ?? [];
+  const step = PIPER_SAMPLE_RATE / 16000;
+  return Array.from({ length: (samples.length - 1) / step }, (_, index) => {
+    const [at, fraction] = [Math.floor(index * step), (index * step) % 1];
+    return (1 - fraction) * Number(samples[at]) + fraction * Number(samples[at + 1]);
+  });
 }
 
 function kokoroFeeds(): Arrays {
@@ -108,7 +143,10 @@ export const LARGE_CATALOGUE = {
     piperFeeds('həlˈoʊ wˈɜːld.'),
   ),
   // Its waveform follows rounding error, so tests/large/kokoro.test.js checks it in stretches.
-  kokoro: { ...published(KOKORO_REPOSITORY, 'onnx/model.onnx', kokoroFeeds), tolerance: Infinity },
+  kokoro: {
+    ...published(KOKORO_REPOSITORY, 'onnx/model.onnx', kokoroFeeds),
+    tolerance: 'loudness',
+  },
 } satisfies Record<string, CatalogueEntry>;
 
 export const LARGE_MODELS = Object.keys(LARGE_CATALOGUE) as (keyof typeof LARGE_CATALOGUE)[];
