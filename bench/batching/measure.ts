@@ -1,17 +1,21 @@
 // The browser side of the batching suite: many short sentences, served in each possible way.
-import { createBatcher, init, loadModel, type Simd } from 'lanewise';
-
 import { type Arrays, mapValues, relativeError } from '../../scripts/models/arrays.ts';
 import { sentences } from '../../scripts/models/inputs.ts';
 import { race } from '../harness/race.ts';
-import { lanewiseRunner, PEER_RUNNERS, type Runner } from '../models/runners.ts';
+import {
+  fetchBytes,
+  LOADERS,
+  loadLanewise,
+  type Runner,
+  runnerOf,
+  type Settings,
+} from '../harness/runtimes.ts';
 
-export interface Request {
+export interface Request extends Settings {
   url: string;
   requests: number;
   tokens: number;
   batchSize: number;
-  simd?: Simd;
 }
 
 /** The milliseconds that each way takes for one request. */
@@ -35,17 +39,15 @@ function inTurn(run: Runner, requests: readonly Arrays[]): () => Promise<Arrays>
 }
 
 export default async function measure(request: Request): Promise<Times> {
-  const { url, requests, tokens, batchSize, simd } = request;
+  const { url, requests, tokens, batchSize } = request;
   const all = sentences(Array<number>(requests).fill(tokens));
   const singles = inParts(all, requests, 1);
   const readyMade = inParts(all, requests, batchSize);
-  const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
+  const bytes = await fetchBytes(url);
 
-  await init({ simd, sharedMemory: false });
-  const model = await loadModel(bytes);
-  const batcher = createBatcher(model, { maxBatchSize: batchSize });
-  const runAlone = lanewiseRunner(model);
-  const runBatched = lanewiseRunner(batcher);
+  const { lanewise, model, run: runAlone } = await loadLanewise(bytes, request);
+  const batcher = lanewise.createBatcher(model, { maxBatchSize: batchSize });
+  const runBatched = runnerOf(lanewise, batcher);
 
   const batched = () => Promise.all(singles.map(runBatched));
   for (const [index, results] of (await batched()).entries()) {
@@ -61,7 +63,7 @@ export default async function measure(request: Request): Promise<Times> {
     readyMade: () => Promise.all(readyMade.map(runAlone)),
     unbatched: inTurn(runAlone, singles),
     lone: inTurn(runBatched, singles),
-    peer: inTurn(await PEER_RUNNERS['onnxruntime-web'](bytes), singles),
+    peer: inTurn((await LOADERS['onnxruntime-web'](bytes, request)).run, singles),
   });
   return { ...times, batched: times.batched / requests, readyMade: times.readyMade / requests };
 }

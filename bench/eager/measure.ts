@@ -4,6 +4,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import * as lanewise from 'lanewise';
 
 import { race } from '../harness/race.ts';
+import type { Duel } from '../harness/speedup.ts';
 import type { Case, Operation } from './cases.ts';
 
 /** Small calls run in bursts, so that reading the clock does not count. */
@@ -12,11 +13,6 @@ const ELEMENTS_PER_BURST = 2 ** 12;
 export interface Request {
   row: Case;
   simd?: lanewise.Simd;
-}
-
-export interface Times {
-  ours: number;
-  peer: number;
 }
 
 /** The two libraries agree on these names and on the order of their arguments. */
@@ -69,7 +65,7 @@ async function startPeer(): Promise<void> {
 }
 
 /** The milliseconds of one call and of freeing its results. The inputs are already in each heap. */
-export default async function measure({ row, simd }: Request): Promise<Times> {
+export default async function measure({ row, simd }: Request): Promise<Duel> {
   await Promise.all([lanewise.init({ simd, sharedMemory: false }), startPeer()]);
   const arrays = row.shapes.map((shape, seed) => {
     const length = shape.reduce((size, next) => size * next);
@@ -98,5 +94,5 @@ export default async function measure({ row, simd }: Request): Promise<Times> {
     for (let left = calls; left > 0; left--) for (const result of call()) result.dispose();
   };
   const bursts = await race({ ours: burstOf(ours), peer: burstOf(peer) });
-  return { ours: bursts.ours / calls, peer: bursts.peer / calls };
+  return { milliseconds: bursts.ours / calls, peerMilliseconds: bursts.peer / calls };
 }

@@ -1,42 +1,64 @@
 /** One unit of work, which is awaited if it returns a promise. */
 export type Contestant = () => unknown;
 
-const WARM_UP_MS = 400;
-const WARM_UP_RUNS = 3;
-const ROUND_MS = 60;
-const ROUNDS = 12;
+export interface RaceOptions {
+  /** In milliseconds. One that stands still at times leaves those times out. */
+  clock?: () => number;
+  /** More than one adds a rest before each round, in which the last contestant's stop spinning. */
+  threads?: number;
+}
+
+const WARM_UP_MS = 300;
+const ROUND_MS = 50;
+const REST_MS = 30;
+/** A race ends early, once it has had its time and the least number of rounds. */
+const ROUNDS = { least: 3, most: 12, milliseconds: 5000 };
+
+export function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}
 
 /** Repeats the work for at least that long, and returns the mean milliseconds of one run. */
-async function timeRound(work: Contestant, duration: number, minimumRuns = 1): Promise<number> {
+async function timeRound(
+  work: Contestant,
+  duration: number,
+  { clock = () => performance.now(), threads = 1 }: RaceOptions,
+): Promise<number> {
   // Lets the engine install newly optimised code, and collect garbage, outside the timing.
-  await new Promise((resolve) => setTimeout(resolve));
-  const start = performance.now();
+  await sleep(threads > 1 ? REST_MS : 0);
+  const start = clock();
   let runs = 0;
   let elapsed = 0;
-  while (elapsed < duration || runs < minimumRuns) {
+  while (elapsed < duration) {
     const result = work();
     if (result instanceof Promise) await result;
     runs++;
-    elapsed = performance.now() - start;
+    elapsed = clock() - start;
   }
   return elapsed / runs;
 }
 
 /**
  * The milliseconds that each contestant takes. Other tenants of a machine slow a core for seconds
- * at a time, so the contestants alternate over short rounds and each keeps its best.
+ * at a time, so the contestants alternate over short rounds and each keeps its best. The first
+ * round is longer, to warm them up.
  */
 export async function race<Name extends string>(
   contestants: Record<Name, Contestant>,
+  options: RaceOptions = {},
 ): Promise<Record<Name, number>> {
   const lanes = Object.entries<Contestant>(contestants).map(([name, work]) => ({
     name,
     work,
     best: Infinity,
   }));
-  for (const { work } of lanes) await timeRound(work, WARM_UP_MS, WARM_UP_RUNS);
-  for (let round = 0; round < ROUNDS; round++) {
-    for (const lane of lanes) lane.best = Math.min(lane.best, await timeRound(lane.work, ROUND_MS));
+  const deadline = performance.now() + ROUNDS.milliseconds;
+  for (let round = 0; round <= ROUNDS.most; round++) {
+    if (round >= ROUNDS.least && performance.now() > deadline) break;
+    for (const lane of lanes) {
+      const time = await timeRound(lane.work, round === 0 ? WARM_UP_MS : ROUND_MS, options);
+      lane.best = Math.min(lane.best, time);
+    }
   }
   return Object.fromEntries(lanes.map(({ name, best }) => [name, best])) as Record<Name, number>;
 }

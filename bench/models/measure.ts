@@ -1,87 +1,68 @@
 // The browser side of the model suite.
-import { init, loadModel, type Model, runtimeInfo } from 'lanewise';
+import type { Feeds, Model, StepProfile } from 'lanewise';
 
-import { type Arrays, relativeError } from '../../scripts/models/arrays.ts';
+import { CATALOGUE } from '../../scripts/models/catalogue.ts';
+import type { ChosenModel } from '../harness/choice.ts';
+import { raceWithLimit } from '../harness/limit.ts';
+import { race } from '../harness/race.ts';
 import {
-  agreesWithPeer,
-  CATALOGUE,
-  type ModelName,
-  type Peer,
-} from '../../scripts/models/catalogue.ts';
-import { raceWithLimit, type Simd } from '../harness/limit.ts';
-import { lanewiseRunner, PEER_RUNNERS, toTensors } from './runners.ts';
+  checkOutputs,
+  fetchBytes,
+  LOADERS,
+  loadLanewise,
+  type Settings,
+  toTensors,
+} from '../harness/runtimes.ts';
+import type { Duel } from '../harness/speedup.ts';
 
 const PROFILED_RUNS = 10;
 
-export interface Request {
-  name: ModelName;
-  url: string;
-  /** Left to the loader's probe if absent. */
-  simd?: Simd;
+export interface Request extends ChosenModel, Settings {
+  profile: boolean;
 }
 
-export type Step = Awaited<ReturnType<Model['profile']>>[number];
-
-export interface Measurement {
-  name: ModelName;
-  peer: Peer;
-  simd: Simd;
+export interface Measurement extends Duel {
   /** The distance from the peer's outputs, relative to their largest value. */
   error: number;
-  milliseconds: number;
-  /** Our time on tensors that are already in the heap, with results left there. */
-  computeMilliseconds: number;
-  peerMilliseconds: number;
-  limitGflops: number;
-  steps: Step[];
+  /** Only on one thread. */
+  limitGflops?: number;
+  /** Only on several threads: our time on one, with plain memory. */
+  aloneMilliseconds?: number;
+  steps: StepProfile[];
 }
 
 /** Each step's best time over several runs. */
-async function profile(model: Model, feeds: Arrays): Promise<Step[]> {
-  const inputs = toTensors(feeds);
+async function profile(model: Model, inputs: Feeds, runs: number): Promise<StepProfile[]> {
   let best = await model.profile(inputs);
-  for (let run = 1; run < PROFILED_RUNS; run++) {
+  for (let run = 1; run < runs; run++) {
     const steps = await model.profile(inputs);
     best = best.map((step, index) => {
       const again = steps[index] ?? step;
       return again.milliseconds < step.milliseconds ? again : step;
     });
   }
-  return [...best];
+  return best;
 }
 
-export default async function measure({ name, url, simd: choice }: Request): Promise<Measurement> {
-  const { peer, feeds: makeFeeds } = CATALOGUE[name];
-  const feeds = makeFeeds();
-  const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
+export default async function measure(request: Request): Promise<Measurement> {
+  const { name, url, threads } = request;
+  const feeds = CATALOGUE[name].feeds();
+  const bytes = await fetchBytes(url);
+  const { lanewise, model, run } = await loadLanewise(bytes, request);
+  const peer = await LOADERS[request.peer](bytes, request);
+  const error = checkOutputs(name, await run(feeds), await peer.run(feeds));
+  const contestants = { milliseconds: () => run(feeds), peerMilliseconds: () => peer.run(feeds) };
 
-  await init({ simd: choice, sharedMemory: false });
-  const { simd } = runtimeInfo();
-  const model = await loadModel(bytes);
-  const runOurs = lanewiseRunner(model);
-  const runPeer = await PEER_RUNNERS[peer](bytes);
-
-  const [actual, expected] = [await runOurs(feeds), await runPeer(feeds)];
-  const error = relativeError(actual, expected);
-  if (!agreesWithPeer(name, actual, expected)) {
-    throw new Error(`outputs differ from ${peer}'s by ${error} of their largest value`);
+  let figures;
+  if (threads > 1) {
+    // Another URL gives another module, and so an instance of its own.
+    const alone = await loadLanewise(bytes, { ...request, threads: 1 }, '/dist/index.js?alone');
+    figures = await race({ ...contestants, aloneMilliseconds: () => alone.run(feeds) }, request);
+  } else {
+    const { simd } = lanewise.runtimeInfo();
+    const { milliseconds, limitGflops } = await raceWithLimit(contestants, simd);
+    figures = { ...milliseconds, limitGflops };
   }
-
-  const inputs = toTensors(feeds);
-  const compute = async () => {
-    for (const output of Object.values(await model.run(inputs))) output.dispose();
-  };
-  const contestants = { ours: () => runOurs(feeds), compute, peer: () => runPeer(feeds) };
-  const { milliseconds, limitGflops } = await raceWithLimit(contestants, simd);
-  return {
-    name,
-    peer,
-    simd,
-    error,
-    milliseconds: milliseconds.ours,
-    computeMilliseconds: milliseconds.compute,
-    peerMilliseconds: milliseconds.peer,
-    limitGflops,
-    steps: await profile(model, feeds),
-  };
+  const runs = request.profile ? PROFILED_RUNS : 1;
+  return { ...figures, error, steps: await profile(model, toTensors(lanewise, feeds), runs) };
 }

@@ -1,15 +1,14 @@
-import { formatTable, geometricMean, percent, sum } from '../harness/table.ts';
-import type { Measurement, Step } from './measure.ts';
+import type { StepProfile } from 'lanewise';
 
-export interface Row extends Measurement {
-  /** The peer's time over ours. */
-  speedup: number;
-  gflop: number;
-  /** The rate of our computation over that of the bare inner loop. */
-  shareOfLimit: number;
-}
+import { toleranceOf } from '../../scripts/models/catalogue.ts';
+import type { ChosenModel } from '../harness/choice.ts';
+import { DUEL_COLUMNS } from '../harness/speedup.ts';
+import { type Columns, formatTable, percent, rounded, sum, times } from '../harness/table.ts';
+import type { Measurement } from './measure.ts';
 
-function totalOf(steps: readonly Step[]): Pick<Step, 'milliseconds' | 'flops'> {
+type Row = ChosenModel & Measurement;
+
+function totalOf(steps: readonly StepProfile[]): Pick<StepProfile, 'milliseconds' | 'flops'> {
   return {
     milliseconds: sum(steps.map((step) => step.milliseconds)),
     flops: sum(steps.map((step) => step.flops)),
@@ -20,56 +19,45 @@ function shareOfLimit(flops: number, milliseconds: number, limitGflops: number):
   return flops / milliseconds / 1e6 / limitGflops;
 }
 
-export function toRow(measurement: Measurement): Row {
-  const { milliseconds, peerMilliseconds, limitGflops, steps } = measurement;
-  const { flops } = totalOf(steps);
+const AGAINST_THE_LIMIT: Columns<Row> = {
+  GFLOP: ({ steps }) => (totalOf(steps).flops / 1e9).toFixed(3),
+  Limit: ({ limitGflops = NaN }) => limitGflops.toFixed(1),
+  Share: ({ steps, milliseconds, limitGflops = NaN }) =>
+    percent(shareOfLimit(totalOf(steps).flops, milliseconds, limitGflops)),
+};
+
+const AGAINST_ONE_THREAD: Columns<Row> = {
+  'ms on 1': ({ aloneMilliseconds = NaN }) => rounded(aloneMilliseconds),
+  Gain: ({ aloneMilliseconds = NaN, milliseconds }) => times(aloneMilliseconds / milliseconds),
+};
+
+export function columnsFor(threads: number): Columns<Row> {
   return {
-    ...measurement,
-    speedup: peerMilliseconds / milliseconds,
-    gflop: flops / 1e9,
-    shareOfLimit: shareOfLimit(flops, measurement.computeMilliseconds, limitGflops),
+    ...DUEL_COLUMNS,
+    ...(threads > 1 ? AGAINST_ONE_THREAD : AGAINST_THE_LIMIT),
+    Error: ({ error }) => error.toExponential(0),
+    'Checked to': ({ name }) => String(toleranceOf(name)),
   };
 }
 
-/** The mean over whole models, if there are any: the GEMM row is a single kernel. */
-export function meanSpeedup(rows: readonly Row[]): number | undefined {
-  const speedups = rows.filter(({ name }) => name !== 'gemm').map(({ speedup }) => speedup);
-  return speedups.length > 0 ? geometricMean(speedups) : undefined;
-}
-
-export function formatSummary(rows: readonly Row[]): string {
-  const header = ['Model', 'Peer', 'ms', 'Peer ms', 'Speedup', 'GFLOP', 'Limit', 'Share', 'Error'];
-  const cells = rows.map((row) => [
-    row.name,
-    row.peer,
-    row.milliseconds.toFixed(2),
-    row.peerMilliseconds.toFixed(2),
-    `${row.speedup.toFixed(2)}x`,
-    row.gflop.toFixed(3),
-    row.limitGflops.toFixed(1),
-    percent(row.shareOfLimit),
-    row.error.toExponential(0),
-  ]);
-  const mean = meanSpeedup(rows);
-  if (mean !== undefined)
-    cells.push(['geometric mean of models', '', '', '', `${mean.toFixed(2)}x`]);
+export function legendFor(threads: number): string {
   return [
-    formatTable(header, cells, 2),
-    '',
-    'ms: from typed arrays to typed arrays. Limit: GFLOP/s of the bare inner loop, raced beside it.',
-    'Share: the rate of `run` alone, without copying in and out, over the limit.',
+    'ms: from typed arrays to typed arrays.',
+    threads > 1
+      ? 'Gain: over our own time on one thread, with plain memory.'
+      : 'Limit: GFLOP/s of the bare inner loop, raced beside the row. Share: our rate over that.',
     "Error: distance from the peer's outputs, relative to their largest value.",
   ].join('\n');
 }
 
 /** Where a model's time goes: step by step in running order, then by operator, slowest first. */
-export function formatProfile({ name, steps, limitGflops }: Row): string {
+export function formatProfile({ name, steps, limitGflops = NaN }: Row): string {
   const whole = totalOf(steps).milliseconds;
   const costHeader = ['ms', 'Of time', 'MFLOP', 'Of limit'];
-  const cost = (group: readonly Step[]) => {
+  const cost = (group: readonly StepProfile[]) => {
     const { milliseconds, flops } = totalOf(group);
     const share = shareOfLimit(flops, milliseconds, limitGflops);
-    const work = flops > 0 && milliseconds > 0 ? [(flops / 1e6).toFixed(1), percent(share)] : [];
+    const work = share > 0 && share < Infinity ? [(flops / 1e6).toFixed(1), percent(share)] : [];
     return [milliseconds.toFixed(3), percent(milliseconds / whole), ...work];
   };
 

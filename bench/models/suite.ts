@@ -1,44 +1,23 @@
-import { cpus } from 'node:os';
-
-import type { ModelName } from '../../scripts/models/catalogue.ts';
-import { ensureModel } from '../../scripts/models/files.ts';
-import { announce, ScriptError } from '../../scripts/process.ts';
-import { openBrowser, urlOf } from '../harness/browser.ts';
-import type { Simd } from '../harness/limit.ts';
+import { HEADLINE_MODELS } from '../../scripts/models/catalogue.ts';
+import { type Measure, withBrowser } from '../harness/browser.ts';
+import { chooseModels, type ChosenModel } from '../harness/choice.ts';
+import { summarise } from '../harness/speedup.ts';
+import type { Suite } from '../harness/suite.ts';
+import { tabulate } from '../harness/table.ts';
 import type { Measurement, Request } from './measure.ts';
-import { formatProfile, formatSummary, meanSpeedup, type Row, toRow } from './report.ts';
+import { columnsFor, formatProfile, legendFor } from './report.ts';
 
-export interface SuiteOptions {
-  simd?: Simd;
-  profile?: boolean;
-  json?: boolean;
-}
-
-/** Races each model against its peer, and returns the report. */
-export async function runModelSuite(
-  names: readonly ModelName[],
-  { simd, profile, json }: SuiteOptions,
-): Promise<string> {
-  const browser = await openBrowser<Request, Measurement>('bench/models/measure.ts');
-  const rows: Row[] = [];
-  try {
-    for (const name of names) {
-      announce(`Racing ${name}`);
-      const url = urlOf(await ensureModel(name));
-      const measurement = await browser.measure({ name, url, simd }).catch((error: unknown) => {
-        throw new ScriptError(`${name}: ${String(error)}`);
-      });
-      rows.push(toRow(measurement));
-    }
-  } finally {
-    await browser.close();
-  }
-
-  const machine = `Chromium ${browser.version}, ${cpus()[0]?.model ?? 'unknown CPU'}`;
-  if (json) {
-    const shown = rows.map((row) => ({ ...row, steps: profile ? row.steps : undefined }));
-    return JSON.stringify({ machine, meanSpeedup: meanSpeedup(rows), rows: shown }, null, 2);
-  }
-  const setting = `${machine}, one thread, ${String(rows[0]?.simd)} SIMD`;
-  return [...(profile ? rows.map(formatProfile) : []), setting, formatSummary(rows)].join('\n\n');
-}
+export const runModelSuite: Suite = async (words, options) => {
+  const { threads, profile, print } = options;
+  const models = await chooseModels(words, [...HEADLINE_MODELS, 'gemm'], options);
+  return withBrowser('models', options, async (measure: Measure<Request, Measurement>) => {
+    const race = (model: ChosenModel) => measure({ ...options, ...model });
+    const rows = await tabulate(models, race, columnsFor(threads), options);
+    // The GEMM row is a single kernel.
+    const wholeModels = rows.filter(({ name }) => name !== 'gemm');
+    const means = summarise(wholeModels, options);
+    print(legendFor(threads));
+    if (profile) for (const row of rows) print(`\n${formatProfile(row)}`);
+    return { means, rows: rows.map((row) => ({ ...row, steps: profile ? row.steps : undefined })) };
+  });
+};

@@ -1,10 +1,12 @@
 // The browser side of the worker suite.
 import { create, toBinary } from '@bufbuild/protobuf';
+import * as lanewise from 'lanewise';
 import { type Feeds, loadModel, type Model, type ModelSource, tensor } from 'lanewise';
 import { ModelProtoSchema, TensorProto_DataType as DataType } from 'onnx-buf';
 
 import { CATALOGUE } from '../../scripts/models/catalogue.ts';
-import { toTensors } from '../models/runners.ts';
+import { sleep } from '../harness/race.ts';
+import { toTensors } from '../harness/runtimes.ts';
 
 export type SourceKind = 'URL' | 'Response' | 'bytes';
 
@@ -19,8 +21,7 @@ const ROUNDS = 15;
 const CALLS_PER_ROUND = 200;
 const ABORTS = 10;
 
-const sleep = (milliseconds: number) => new Promise((done) => setTimeout(done, milliseconds));
-const resNetFeeds = (): Feeds => toTensors(CATALOGUE['resnet-50'].feeds());
+const resNetFeeds = (): Feeds => toTensors(lanewise, CATALOGUE['resnet-50'].feeds());
 
 function negation(): Uint8Array {
   const type = { value: { case: 'tensorType', value: { elemType: DataType.FLOAT } } } as const;

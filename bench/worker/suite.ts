@@ -1,8 +1,6 @@
-import { cpus } from 'node:os';
-
 import { ensureModel } from '../../scripts/models/files.ts';
-import { announce } from '../../scripts/process.ts';
-import { openBrowser, urlOf } from '../harness/browser.ts';
+import { type Measure, urlOf, withBrowser } from '../harness/browser.ts';
+import type { Suite } from '../harness/suite.ts';
 import { formatTable } from '../harness/table.ts';
 import type { Request, SourceKind } from './measure.ts';
 
@@ -23,34 +21,30 @@ function requestsFor(url: string): [Request, ...names: string[]][] {
   ];
 }
 
-/** Measures what `worker: true` costs a page and what it spares it, and returns the report. */
-export async function runWorkerSuite({ json }: { json?: boolean }): Promise<string> {
+export const runWorkerSuite: Suite = async (_, options) => {
   const requests = requestsFor(urlOf(await ensureModel('resnet-50')));
-  const figures = { isolated: [] as number[], ordinary: [] as number[] };
-  let machine = '';
-  for (const [kind, times] of Object.entries(figures)) {
-    announce(`Measuring on an ${kind} page`);
-    const isolated = kind === 'isolated';
-    const browser = await openBrowser<Request, number[]>('bench/worker/measure.ts', { isolated });
-    machine = `Chromium ${browser.version}, ${cpus()[0]?.model ?? 'unknown CPU'}`;
-    try {
-      for (const [request] of requests) times.push(...(await browser.measure(request)));
-    } finally {
-      await browser.close();
-    }
-  }
+  const measureAll = async (measure: Measure<Request, number[]>) => {
+    const figures: number[] = [];
+    for (const [request] of requests) figures.push(...(await measure(request)));
+    return { figures };
+  };
+  // A worker takes as many threads as its page allows, which the usual heading would not say.
+  const quiet = { ...options, print: () => undefined };
+  const { machine, figures: isolated } = await withBrowser('worker', quiet, measureAll);
+  const ordinary = await withBrowser('worker', { ...quiet, isolated: false }, measureAll);
 
   const rows = requests
     .flatMap(([, ...names]) => names)
     .map((name, row) => ({
       name,
-      isolated: figures.isolated[row] ?? NaN,
-      ordinary: figures.ordinary[row] ?? NaN,
+      isolated: isolated[row] ?? NaN,
+      ordinary: ordinary.figures[row] ?? NaN,
     }));
-  if (json) return JSON.stringify({ machine, rows }, null, 2);
-  const cells = rows.map(({ name, isolated, ordinary }) => [
-    name,
-    ...[isolated, ordinary].map((time) => String(Number(time.toFixed(time < 1 ? 2 : 0)))),
+  const cells = rows.map((row) => [
+    row.name,
+    ...[row.isolated, row.ordinary].map((time) => String(Number(time.toFixed(time < 1 ? 2 : 0)))),
   ]);
-  return `${machine}\n\n${formatTable(['Figure', 'Isolated page', 'Ordinary page'], cells)}`;
-}
+  const table = formatTable(['Figure', 'Isolated page', 'Ordinary page'], cells);
+  options.print(`${machine}\n\n${table}`);
+  return { machine, rows };
+};

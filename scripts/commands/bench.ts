@@ -1,32 +1,40 @@
 import { parseArgs } from 'node:util';
 
-import { runBatchingSuite } from '../../bench/batching/suite.ts';
-import { runEagerSuite } from '../../bench/eager/suite.ts';
-import { runModelSuite } from '../../bench/models/suite.ts';
-import { runThreadSuite } from '../../bench/threads/suite.ts';
-import { runWorkerSuite } from '../../bench/worker/suite.ts';
-import { ensureChromium } from '../browser/chromium.ts';
+import { MODEL_GROUPS } from '../../bench/harness/choice.ts';
+import type { Options } from '../../bench/harness/suite.ts';
+import { type Flag, type SuiteEntry, type SuiteName, SUITES } from '../../bench/suites.ts';
 import { build } from '../build.ts';
-import { CATALOGUE, HEADLINE_MODELS, isModelName } from '../models/catalogue.ts';
-import { ensureModels } from '../models/files.ts';
-import { finishAll, ScriptError } from '../process.ts';
+import { ScriptError } from '../process.ts';
 
 const OPTIONS = {
-  profile: { type: 'boolean' },
+  browser: { type: 'string' },
   simd: { type: 'string' },
   threads: { type: 'string' },
+  format: { type: 'string' },
+  profile: { type: 'boolean' },
   json: { type: 'boolean' },
 } as const;
 
+const FLAGS: Record<Flag, { values: string; pattern?: RegExp }> = {
+  browser: { values: 'chromium|firefox' },
+  simd: { values: 'relaxed|fixed' },
+  threads: { values: 'N', pattern: /^[1-9]\d*$/ },
+  format: { values: 'onnx|tflite' },
+  profile: { values: '', pattern: /^true$/ },
+};
+
+function describe([name, { about, words, flags }]: [string, SuiteEntry]): string {
+  const optional = flags.map((flag) => `[${`--${flag} ${FLAGS[flag].values}`.trim()}]`);
+  return `  ${[name, ...(words ? [`[${words}...]`] : []), ...optional].join(' ')}\n      ${about}`;
+}
+
 function usageError(problem: string): ScriptError {
   const usage = [
-    'Usage: npm run bench -- [MODEL...] [--profile] [--simd relaxed|fixed] [--json]',
-    '       npm run bench -- [MODEL...] --threads N [--simd relaxed|fixed] [--json]',
-    '       npm run bench -- eager [PART OF A NAME...] [--simd relaxed|fixed] [--json]',
-    '       npm run bench -- batching [--simd relaxed|fixed] [--json]',
-    '       npm run bench -- worker [--json]',
-  ].join('\n');
-  return new ScriptError(`${problem}\n${usage}\nModels: ${Object.keys(CATALOGUE).join(', ')}`);
+    'Usage: npm run bench -- [SUITE] [...] [--json]',
+    ...Object.entries(SUITES).map(describe),
+    `A MODEL may also be a group: ${Object.keys(MODEL_GROUPS).join(', ')}.`,
+  ];
+  return new ScriptError([problem, ...usage].join('\n'));
 }
 
 function parse(args: string[]) {
@@ -38,41 +46,24 @@ function parse(args: string[]) {
 }
 
 export default async function bench(args: string[]): Promise<void> {
-  const { values, positionals } = parse(args);
-  const { simd } = values;
-  if (simd !== undefined && simd !== 'relaxed' && simd !== 'fixed') {
-    throw usageError(`There is no binary called "${simd}".`);
+  const { values, positionals: words } = parse(args);
+  const { json, ...flags } = values;
+  const name = (Object.hasOwn(SUITES, words[0] ?? '') ? words.shift() : 'models') as SuiteName;
+  const suite: SuiteEntry = SUITES[name];
+  if (!suite.words && words.length > 0) throw usageError(`${name} takes no "${words.join(' ')}".`);
+  for (const [flag, value] of Object.entries(flags) as [Flag, string | boolean][]) {
+    const { values: allowed, pattern = new RegExp(`^(${allowed})$`) } = FLAGS[flag];
+    if (!suite.flags.includes(flag)) throw usageError(`${name} takes no --${flag}.`);
+    if (!pattern.test(String(value))) throw usageError(`--${flag} cannot be "${String(value)}".`);
   }
-  if (positionals[0] === 'batching') {
-    await finishAll([build(), ensureChromium()]);
-    console.log(await runBatchingSuite({ ...values, simd }));
-    return;
-  }
-  if (positionals[0] === 'eager') {
-    await finishAll([build(['bench-deduplicate']), ensureChromium()]);
-    console.log(await runEagerSuite(positionals.slice(1), { ...values, simd }));
-    return;
-  }
-  if (positionals[0] === 'worker') {
-    await finishAll([build(), ensureModels(['resnet-50']), ensureChromium()]);
-    console.log(await runWorkerSuite(values));
-    return;
-  }
-  const chosen = positionals.map((name) => {
-    if (!isModelName(name)) throw usageError(`There is no model called "${name}".`);
-    return name;
-  });
-  const names = chosen.length > 0 ? chosen : [...HEADLINE_MODELS, 'gemm' as const];
 
-  if (values.threads !== undefined) {
-    const threads = Number(values.threads);
-    if (!Number.isInteger(threads) || threads < 1) {
-      throw usageError(`"${values.threads}" is not a number of threads.`);
-    }
-    await finishAll([build(), ensureModels(names), ensureChromium()]);
-    console.log(await runThreadSuite(names, { ...values, threads, simd }));
-    return;
-  }
-  await finishAll([build(['bench-limit']), ensureModels(names), ensureChromium()]);
-  console.log(await runModelSuite(names, { ...values, simd }));
+  await build(suite.targets);
+  const figures = await suite.run(words, {
+    browser: 'chromium',
+    profile: false,
+    ...(flags as Partial<Options>),
+    threads: Number(flags.threads ?? 1),
+    print: json ? console.error : console.log,
+  });
+  if (json) console.log(JSON.stringify(figures, null, 2));
 }

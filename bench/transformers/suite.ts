@@ -1,0 +1,58 @@
+import type { Form, HubRepository } from '../../scripts/models/catalogue.ts';
+import { ensureConverted, ensureModel } from '../../scripts/models/files.ts';
+import { ensureHubFile } from '../../scripts/models/hub.ts';
+import {
+  GPT2_REPOSITORY,
+  SETTINGS_FILES,
+  WHISPER_REPOSITORY,
+  whisperFiles,
+} from '../../scripts/models/large-catalogue.ts';
+import { type Measure, urlOf, withBrowser } from '../harness/browser.ts';
+import { chooseCases } from '../harness/choice.ts';
+import type { Settings } from '../harness/runtimes.ts';
+import { DUEL_COLUMNS, summarise } from '../harness/speedup.ts';
+import type { Suite } from '../harness/suite.ts';
+import { type Case, type Columns, tabulate } from '../harness/table.ts';
+import type { Decoding, Request } from './measure.ts';
+
+type Job = Omit<Request, keyof Settings>;
+
+async function hubUrls(repository: HubRepository, files: string[]): Promise<Job['files']> {
+  const find = async (file: string) => [file, urlOf(await ensureHubFile(repository, file))];
+  return Object.fromEntries(await Promise.all(files.map(find))) as Job['files'];
+}
+
+async function gpt2(form?: Form): Promise<Job> {
+  const settings = await hubUrls(GPT2_REPOSITORY, SETTINGS_FILES);
+  const original = await ensureModel('gpt2-torchscript');
+  const model = urlOf(form ? await ensureConverted(form, original) : original);
+  // For a file with float32 inputs and outputs, the dtype only picks its name.
+  return { dtype: 'fp32', files: { ...settings, 'onnx/model.onnx': model } };
+}
+
+async function whisper(dtype: Job['dtype']): Promise<Job> {
+  const files = await hubUrls(WHISPER_REPOSITORY, whisperFiles(dtype));
+  return { dtype, files, voice: urlOf(await ensureModel('piper')) };
+}
+
+const CASES = [
+  { name: 'distilgpt2-fp32', prepare: () => gpt2() },
+  { name: 'distilgpt2-q8', prepare: () => gpt2('int8') },
+  { name: 'distilgpt2-q4', prepare: () => gpt2('4-bit') },
+  { name: 'whisper-tiny-fp32', prepare: () => whisper('fp32') },
+  { name: 'whisper-tiny-q8', prepare: () => whisper('q8') },
+].map((item) => ({ ...item, peer: 'onnxruntime-web' }) satisfies Case);
+
+const COLUMNS: Columns<Decoding> = { ...DUEL_COLUMNS, Runs: ({ runs }) => String(runs) };
+
+export const runTransformersSuite: Suite = (words, options) => {
+  const cases = chooseCases(words, CASES);
+  return withBrowser('transformers', options, async (measure: Measure<Request, Decoding>) => {
+    const race = async ({ prepare }: (typeof cases)[number]) =>
+      measure({ ...options, ...(await prepare()) });
+    const rows = await tabulate(cases, race, COLUMNS, options);
+    const means = summarise(rows, options);
+    options.print('ms: the time in the runtime for one text, which is the same on both sides.');
+    return { means, rows };
+  });
+};
