@@ -1,12 +1,20 @@
 #include "boundary.h"
 
+#include <cstdlib>
+#include <memory>
 #include <new>
-#include <vector>
 
 namespace lanewise::bindings {
 namespace {
 
 using emscripten::val;
+
+/// Unlike an `Error`, it can be thrown when there is no memory left for a message.
+struct Shortage : std::bad_alloc {
+  explicit Shortage(size_t needed) : bytes(needed) {}
+
+  size_t bytes;
+};
 
 std::vector<double> argumentBuffer;
 std::vector<double> resultBuffer;
@@ -20,25 +28,28 @@ Handle reserveArguments(size_t count) {
 
 Handle failureFlag() { return handleOf(&failed); }
 
-val record(ErrorCode code, const std::string& message) {
+val record(ErrorCode code, const val& message) {
   val error = val::object();
-  error.set("code", std::string(nameOf(code)));
+  error.set("code", textOf(nameOf(code)));
   error.set("message", message);
   return error;
 }
 
+/// It takes nothing from the heap, which may be full.
 val takeFailure() {
   failed = false;
   try {
     std::rethrow_exception(std::exchange(failure, nullptr));
   } catch (const Error& error) {
-    return record(error.code(), error.message());
-  } catch (const std::bad_alloc&) {
-    return record(ErrorCode::OutOfMemory, "out of memory");
+    return record(error.code(), textOf(error.message()));
+  } catch (const Shortage& shortage) {
+    const val start("out of memory: ");
+    return record(ErrorCode::OutOfMemory,
+                  start.call<val>("concat", shortage.bytes, val(" more bytes were needed")));
   } catch (const std::length_error&) {
-    return record(ErrorCode::LimitExceeded, "a list is too long for 32-bit memory");
+    return record(ErrorCode::LimitExceeded, val("a list is too long for 32-bit memory"));
   } catch (const std::exception& error) {
-    return record(ErrorCode::Internal, error.what());
+    return record(ErrorCode::Internal, textOf(error.what()));
   }
 }
 
@@ -54,14 +65,27 @@ Shape Arguments::shape() {
   return shape;
 }
 
+val textOf(std::string_view utf8) {
+  return val::module_property("textAt")(handleOf(utf8.data()), utf8.size());
+}
+
+std::vector<char> bytesOf(const val& array) {
+  return emscripten::convertJSArrayToNumberVector<char>(array);
+}
+
 Handle sendTensors(std::span<Tensor> tensors) {
   constexpr size_t kMostNumbers = 5 + kMaxRank;
   const size_t needed = 1 + checkedMultiply(tensors.size(), kMostNumbers);
   if (resultBuffer.size() < needed) resultBuffer.resize(needed);
+  // JavaScript gets all of them or none.
+  std::vector<std::unique_ptr<Tensor>> boxes(tensors.size());
+  std::ranges::transform(tensors, boxes.begin(), [](Tensor& tensor) {
+    return std::make_unique<Tensor>(std::move(tensor));
+  });
   double* next = resultBuffer.data();
   *next++ = tensors.size();
-  for (Tensor& moved : tensors) {
-    auto* tensor = new Tensor(std::move(moved));
+  for (std::unique_ptr<Tensor>& box : boxes) {
+    const Tensor* tensor = box.release();
     *next++ = handleOf(tensor);
     *next++ = std::to_underlying(tensor->dtype());
     *next++ = handleOf(tensor->storage()->data());
@@ -84,3 +108,9 @@ EMSCRIPTEN_BINDINGS(boundary) {
 }
 
 }  // namespace lanewise::bindings
+
+// The library's own forgets how much it was asked for.
+void* operator new(size_t bytes) {  // NOLINT(misc-new-delete-overloads): the library's calls free
+  if (void* block = std::malloc(bytes)) return block;
+  throw lanewise::bindings::Shortage(bytes);
+}

@@ -4,6 +4,8 @@
 
 #include <cstdint>
 #include <span>
+#include <string_view>
+#include <vector>
 
 #include "base/error.h"
 #include "base/size.h"
@@ -45,6 +47,19 @@ class Arguments {
  private:
   const double* next_;
 };
+
+// Embind's own std::string does not check its allocations, so text crosses by these two.
+emscripten::val textOf(std::string_view utf8);
+std::vector<char> bytesOf(const emscripten::val& array);
+
+emscripten::val arrayOf(auto&& items, const auto& convert) {
+  emscripten::val array = emscripten::val::array();
+  for (const auto& item : items) array.call<void>("push", convert(item));
+  return array;
+}
+
+/// A `CoreAnnotations` of `web/annotations.ts`. It takes nothing from the heap, so it cannot fail.
+emscripten::val describeAnnotations(const Annotations& annotations);
 
 /// Gives tensors to JavaScript, which must release each. Returns the address of their count,
 /// followed for each by its handle, dtype, data address, whether it has annotations, and shape.

@@ -9,12 +9,6 @@ namespace {
 
 using emscripten::val;
 
-val arrayOf(auto&& items, const auto& convert) {
-  val array = val::array();
-  for (const auto& item : items) array.call<void>("push", convert(item));
-  return array;
-}
-
 val lengthOrNull(Dim dim) {
   return dim.isNumber() ? val(static_cast<double>(dim.number())) : val::null();
 }
@@ -31,7 +25,7 @@ ByteSource sourceOf(const val& file) {
 Handle loadModel(const val& file, const val& openBeside, bool optimize) {
   ByteSource source = sourceOf(file);
   source.openBeside = [&](const std::string& location) {
-    const val other = openBeside(location);
+    const val other = openBeside(textOf(location));
     return other.isUndefined() ? std::nullopt : std::optional(sourceOf(other));
   };
   return handleOf(new Session(loadModule(source, optimize)));
@@ -44,11 +38,11 @@ void resetModel(Handle model) { objectAt<Session>(model).resetState(); }
 val describeValue(const std::string& name, std::optional<DType> dtype,
                   const std::optional<std::vector<DeclaredDim>>& shape) {
   const auto describeDim = [](const DeclaredDim& dim) {
-    return dim.name.empty() ? lengthOrNull(dim.length) : val(dim.name);
+    return dim.name.empty() ? lengthOrNull(dim.length) : textOf(dim.name);
   };
   val description = val::object();
-  description.set("name", name);
-  description.set("dtype", dtype ? val(std::string(traitsOf(*dtype).name)) : val::null());
+  description.set("name", textOf(name));
+  description.set("dtype", dtype ? textOf(traitsOf(*dtype).name) : val::null());
   description.set("shape", shape ? arrayOf(*shape, describeDim) : val::null());
   return description;
 }
@@ -56,28 +50,24 @@ val describeValue(const std::string& name, std::optional<DType> dtype,
 /// Calls `onNode(type, isSupported)` and `onPort(isInput, description)`. Tells whether it is ONNX.
 bool inspectModel(const val& file, const val& onNode, const val& onPort) {
   const Surveyor surveyor{
-      [&](const std::string& type, bool isSupported) { onNode(val(type), val(isSupported)); },
+      [&](const std::string& type, bool isSupported) { onNode(textOf(type), val(isSupported)); },
       [&](bool isInput, const Port& port, std::optional<DType> dtype) {
         onPort(val(isInput), describeValue(port.name, dtype, port.declaredShape));
       }};
   return surveyModel(sourceOf(file), surveyor) == Format::Onnx;
 }
 
-/// `annotated` is an empty tensor with the port's annotations, for JavaScript to read and release.
 val describePort(const Port& port, const Graph& graph) {
   const TensorInfo& info = port.value->info;
   val description = describeValue(port.name, info.dtype, publishedShape(port, graph.inputs()));
   if (info.isSequence) description.set("sequence", true);
   if (port.isOptional) description.set("optional", true);
-  if (port.annotations) {
-    description.set("annotated", handleOf(new Tensor(info.dtype, {0}, port.annotations)));
-  }
+  if (port.annotations) description.set("annotations", describeAnnotations(*port.annotations));
   if (const auto& keys = port.mapKeys) {
-    description.set("keys",
-                    keys->dtype() == DType::String
-                        ? arrayOf(keys->elements<StringHandle>(),
-                                  [](StringHandle key) { return val(std::string(key.view())); })
-                        : arrayOf(keys->elements<int64_t>(), lengthOrNull));
+    description.set("keys", keys->dtype() == DType::String
+                                ? arrayOf(keys->elements<StringHandle>(),
+                                          [](StringHandle key) { return textOf(key.view()); })
+                                : arrayOf(keys->elements<int64_t>(), lengthOrNull));
   }
   return description;
 }
@@ -90,7 +80,7 @@ val describeSignatures(Handle model) {
   return arrayOf(objectAt<Session>(model).signatures(), [&](const Signature& signature) {
     const auto describe = [&](const Port& port) { return describePort(port, signature.graph); };
     val description = val::object();
-    description.set("name", signature.name);
+    description.set("name", textOf(signature.name));
     description.set("inputs", arrayOf(visible(signature.graph.inputs()), describe));
     description.set("outputs", arrayOf(visible(signature.graph.outputs()), describe));
     description.set("hasState", objectAt<Session>(model).hasState());
@@ -128,7 +118,7 @@ val planBatch(Handle model, size_t signature, size_t rows) {
   } catch (const Error& error) {
     if (error.code() == ErrorCode::OutOfMemory) throw;
     plan.set("index", signature);
-    plan.set("obstacle", error.message());
+    plan.set("obstacle", textOf(error.message()));
     plan.set("mayOverride", !batching::quantizesDynamically(session.signatures()[signature].graph));
   }
   return plan;
@@ -156,12 +146,16 @@ bool advanceRun(Handle model, double milliseconds) {
 /// The tensors of all outputs, end to end. Unless `counts` is null, it is an array that gets how
 /// many each has, or -1 if it is absent.
 Handle finishRun(Handle model, const val& counts) {
-  std::vector<Tensor> tensors;
-  for (const Payload& result : objectAt<Session>(model).finish()) {
-    if (result) tensors.append_range(*result);
-    if (!counts.isNull()) counts.call<void>("push", result ? std::ssize(*result) : -1);
-  }
-  return sendTensors(tensors);
+  Handle sent = 0;
+  objectAt<Session>(model).finish([&](std::span<const Payload> results) {
+    std::vector<Tensor> tensors;
+    for (const Payload& result : results) {
+      if (result) tensors.append_range(*result);
+      if (!counts.isNull()) counts.call<void>("push", result ? std::ssize(*result) : -1);
+    }
+    sent = sendTensors(tensors);
+  });
+  return sent;
 }
 
 void cancelRun(Handle model) { objectAt<Session>(model).cancel(); }
@@ -169,8 +163,8 @@ void cancelRun(Handle model) { objectAt<Session>(model).cancel(); }
 val lastProfile(Handle model) {
   return arrayOf(objectAt<Session>(model).profile(), [](const StepProfile& step) {
     val row = val::object();
-    row.set("name", step.node->name);
-    row.set("operator", std::string(step.node->op->traits().name));
+    row.set("name", textOf(step.node->name));
+    row.set("operator", textOf(step.node->op->traits().name));
     row.set("shape", arrayOf(step.shape, lengthOrNull));
     row.set("milliseconds", step.milliseconds);
     row.set("flops", step.flops);

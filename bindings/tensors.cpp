@@ -15,10 +15,11 @@ Handle createTensor() {
 }
 
 /// Arguments: the length in bytes of each string, which `utf8` holds end to end.
-void writeStrings(Handle handle, const std::string& utf8) {
+void writeStrings(Handle handle, const val& utf8) {
+  const std::vector<char> text = bytesOf(utf8);
   Arguments arguments;
   const Tensor& tensor = objectAt<Tensor>(handle);
-  const char* next = utf8.data();
+  const char* next = text.data();
   for (StringHandle& element : tensor.elements<StringHandle>()) {
     element = {next, arguments.count()};
     next += element.size;
@@ -54,20 +55,7 @@ Handle withAnnotations(Handle handle, const val& fields) {
 }
 
 val annotationsOf(Handle handle) {
-  const Annotations& annotations = *objectAt<Tensor>(handle).annotations();
-  const auto numbers = [](const auto& list) {
-    return val::array(std::vector<double>(list.begin(), list.end()));
-  };
-  val fields = val::object();
-  fields.set("narrowRange", annotations.narrowRange);
-  if (const auto& quantization = annotations.quantization) {
-    fields.set("scales", numbers(quantization->scales));
-    fields.set("zeroPoints", numbers(quantization->zeroPoints));
-    if (quantization->axis) fields.set("axis", *quantization->axis);
-  }
-  if (annotations.minMax) fields.set("minMax", numbers(*annotations.minMax));
-  if (annotations.finalDtype) fields.set("finalDtype", std::to_underlying(*annotations.finalDtype));
-  return fields;
+  return describeAnnotations(*objectAt<Tensor>(handle).annotations());
 }
 
 /// Another handle to the same elements, which outlives the first.
@@ -86,6 +74,20 @@ bool equalTensors(Handle a, Handle b, bool bitwise) {
 void releaseTensor(Handle handle) { delete &objectAt<Tensor>(handle); }
 
 }  // namespace
+
+val describeAnnotations(const Annotations& annotations) {
+  const auto toNumber = [](auto number) { return static_cast<double>(number); };
+  val fields = val::object();
+  fields.set("narrowRange", annotations.narrowRange);
+  if (const auto& quantization = annotations.quantization) {
+    fields.set("scales", arrayOf(quantization->scales, toNumber));
+    fields.set("zeroPoints", arrayOf(quantization->zeroPoints, toNumber));
+    if (quantization->axis) fields.set("axis", *quantization->axis);
+  }
+  if (annotations.minMax) fields.set("minMax", arrayOf(*annotations.minMax, toNumber));
+  if (annotations.finalDtype) fields.set("finalDtype", std::to_underlying(*annotations.finalDtype));
+  return fields;
+}
 
 EMSCRIPTEN_BINDINGS(tensors) {
   expose<createTensor>("createTensor");

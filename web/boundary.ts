@@ -8,8 +8,15 @@ let instance: Core | undefined;
 let failureFlag = 0;
 const argumentBuffer = { start: 0, capacity: 0 };
 
+const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+/** The core calls this too. Browsers refuse to decode shared memory, so the bytes are copied. */
+export function textAt(address: number, length: number): string {
+  return decoder.decode(core().HEAPU8.slice(address, address + length));
+}
+
 export function connect(core: Core): void {
-  instance = core;
+  instance = Object.assign(core, { textAt });
   failureFlag = core.failureFlag();
 }
 

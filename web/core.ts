@@ -27,7 +27,7 @@ export interface Core extends ModelCore {
   equalTensors(a: Handle, b: Handle, bitwise: boolean): boolean;
   releaseTensor(tensor: Handle): void;
 
-  findOperator(name: string): number;
+  findOperator(name: Uint8Array): number;
   runOperator(row: number, outputCount: number): Results;
 }
 

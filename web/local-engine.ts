@@ -3,6 +3,7 @@ import { type Batch, type Callable, runBatch, type Tensors } from './batch.ts';
 import { checked, core, passArguments } from './boundary.ts';
 import type { Handle } from './core.ts';
 import { type Engine, entryAt, type Outline, type Shapes } from './engine.ts';
+import type { CoreSignature } from './model-core.ts';
 import type { StepProfile } from './model.ts';
 import {
   byOutput,
@@ -16,6 +17,15 @@ import {
 /** How long a run that can be aborted goes on before it lets the event loop turn. */
 const SLICE_MILLISECONDS = 10;
 
+function describeOrRelease(model: Handle): CoreSignature[] {
+  try {
+    return checked(core().describeSignatures(model));
+  } catch (error) {
+    core().releaseModel(model);
+    throw error;
+  }
+}
+
 /** @internal A model in the core of this thread. */
 export class LocalEngine implements Engine {
   readonly outline: Outline;
@@ -23,9 +33,10 @@ export class LocalEngine implements Engine {
   /** Settles when the last call that is under way has ended. */
   #queue: Promise<unknown> = Promise.resolve();
 
+  /** Takes the model over, even if it throws. */
   constructor(handle: Handle) {
     this.#handle = handle;
-    const descriptions = checked(core().describeSignatures(handle));
+    const descriptions = describeOrRelease(handle);
     const entries = descriptions.map((described, index) => ({
       index,
       name: described.name,

@@ -1,3 +1,4 @@
+import type { CoreAnnotations } from './annotations.ts';
 import type { Handle, Results } from './core.ts';
 import type { DeclaredValue } from './inspect.ts';
 import type { StepProfile } from './model.ts';
@@ -9,7 +10,7 @@ export interface CoreFile {
 }
 
 export interface CorePort extends ValueInfo {
-  annotated?: Handle;
+  annotations?: CoreAnnotations;
 }
 
 export interface CoreSignature {

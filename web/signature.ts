@@ -44,11 +44,9 @@ function describePorts(ports: CorePort[]): readonly ValueInfo[] {
     repeats.set(name, count + 1);
     return count === 0 ? name : `${name}_${count}`;
   };
-  return ports.map(({ annotated, ...port }) => {
+  return ports.map(({ annotations, ...port }) => {
     const info = { ...port, name: distinct(port.name) };
-    if (annotated === undefined) return info;
-    const { quantization } = fromCore(checked(core().annotationsOf(annotated)));
-    core().releaseTensor(annotated);
+    const quantization = annotations && fromCore(annotations).quantization;
     return quantization ? { ...info, quantization } : info;
   });
 }
@@ -124,9 +122,15 @@ export function holdFeeds(signature: Signature, feeds: Feeds): HeldFeeds {
   const lists = signature.inputs.map((input, index) => elementsOf(input, given[index]));
   const all: Elements[] = [];
   for (const list of lists) for (const elements of list ?? []) all.push(elements);
-  const handles = Elements.lend(all, (lent) =>
-    lent.map((handle) => checked(core().shareTensor(handle))),
-  );
+  const handles: Handle[] = [];
+  try {
+    Elements.lend(all, (lent) => {
+      for (const handle of lent) handles.push(checked(core().shareTensor(handle)));
+    });
+  } catch (error) {
+    for (const handle of handles) core().releaseTensor(handle);
+    throw error;
+  }
   const numbers = [lists.length];
   for (const list of lists) numbers.push(list?.length ?? -1);
   return { handles, numbers: numbers.concat(handles) };

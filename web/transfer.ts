@@ -1,7 +1,14 @@
 // Copies elements between JavaScript arrays and the wasm heap.
 
 import { type Annotations, PLAIN, toCore } from './annotations.ts';
-import { checked, core, type HeapTensor, passArguments, receiveTensors } from './boundary.ts';
+import {
+  checked,
+  core,
+  type HeapTensor,
+  passArguments,
+  receiveTensors,
+  textAt,
+} from './boundary.ts';
 import {
   type Data,
   type DType,
@@ -48,25 +55,20 @@ function writeStrings({ handle }: HeapTensor, strings: string[]): void {
 }
 
 /** A string element in the heap is an address and a length. */
-function stringAt(address: number, index: number): Uint8Array {
-  const heap = core().HEAPU8;
-  const [start = 0, length = 0] = new Uint32Array(heap.buffer, address + 8 * index, 2);
-  return heap.subarray(start, start + length);
+function stringAt(address: number, index: number): [start: number, length: number] {
+  const [start = 0, length = 0] = new Uint32Array(core().HEAPU8.buffer, address + 8 * index, 2);
+  return [start, length];
 }
 
 function readStrings(address: number, count: number): string[] {
-  const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
-  // Browsers refuse to decode shared memory, so each is copied first.
-  return Array.from({ length: count }, (_, index) =>
-    decoder.decode(stringAt(address, index).slice()),
-  );
+  return Array.from({ length: count }, (_, index) => textAt(...stringAt(address, index)));
 }
 
 /** The bytes that the strings of a heap tensor take. They lie end to end. */
 export function textBytes(address: number, count: number): number {
   if (count === 0) return 0;
-  const last = stringAt(address, count - 1);
-  return last.byteOffset + last.length - stringAt(address, 0).byteOffset;
+  const [start, length] = stringAt(address, count - 1);
+  return start + length - stringAt(address, 0)[0];
 }
 
 /** A copy in this realm's own array type. Node's Buffer would answer `slice` with a view. */

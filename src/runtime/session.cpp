@@ -70,7 +70,7 @@ bool Session::advance(double milliseconds) {
   return executors_[signature_].advance(run_);
 }
 
-std::vector<Payload> Session::finish() {
+void Session::finish(const std::function<void(std::span<const Payload>)>& deliver) {
   const std::vector<Port>& outputs = graphAt(signature_).outputs();
   std::vector<TensorInfo> values;
   executors_[signature_].finish(values);
@@ -83,8 +83,8 @@ std::vector<Payload> Session::finish() {
       results.push_back(toResult(outputs[index], values[index]));
     }
   }
+  deliver(results);
   state_ = std::move(state);
-  return results;
 }
 
 }  // namespace lanewise

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <optional>
 #include <span>
 #include <vector>
@@ -37,8 +38,8 @@ class Session {
   void start(size_t signature, std::span<const Payload> feeds, bool profiling);
   /// Runs at least one step, and goes on for up to `milliseconds`. Returns whether all are done.
   bool advance(double milliseconds);
-  /// Gives the results, and only then is the state replaced.
-  std::vector<Payload> finish();
+  /// Gives the results to `deliver`, and replaces the state only if that returns.
+  void finish(const std::function<void(std::span<const Payload>)>& deliver);
   void cancel() { executors_[signature_].cancel(); }
 
   bool hasState() const { return !state_.empty(); }

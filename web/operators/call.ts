@@ -25,7 +25,9 @@ let made: Tensor[] | undefined;
 
 function rowOf(operator: string): number {
   let row = rows.get(operator);
-  if (row === undefined) rows.set(operator, (row = checked(core().findOperator(operator))));
+  if (row !== undefined) return row;
+  row = checked(core().findOperator(new TextEncoder().encode(operator)));
+  rows.set(operator, row);
   return row;
 }
 
