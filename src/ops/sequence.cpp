@@ -120,8 +120,9 @@ struct SplitToSequence final : WithAttributes<SplitToSequenceAttributes, Dynamic
     const auto sizes = partSizes(inputs.optional(1), whole.shape()[cut]);
     Items& items = startItems(outputs[0]);
     if (sizes.empty()) return;
-    for (TensorInfo& part :
-         apply(Split({axis}), {inputs[0], TensorInfo(Tensor::vectorOf(sizes))}, sizes.size())) {
+    // Not in the loop's head, where Clang 21 leaks a temporary of the list if the call throws.
+    const std::vector<TensorInfo> arguments{inputs[0], TensorInfo(Tensor::vectorOf(sizes))};
+    for (TensorInfo& part : apply(Split({axis}), arguments, sizes.size())) {
       if (dropsAxis(inputs)) part.dims.erase(cut);
       items.push_back(part.tensor());
     }

@@ -85,7 +85,9 @@ Term Term::filled(double number, Entries shape) const {
 Term Term::iota() const { return like(0).then(make<Arange>(), {value_, like(1)}); }
 
 Term Term::indicesAlong(int64_t axis) const {
-  Integers added(axis < 0 ? toSize(-1 - axis) : rank() - 1 - resolveAxis(axis, rank()));
+  // Counting from the end needs no rank.
+  const size_t axes = axis < 0 ? kMaxRank : rank();
+  Integers added(axes - 1 - resolveAxis(axis, axes));
   for (size_t index = 0; index < added.size(); ++index) added[index] = index + 1;
   return dim(axis).iota().unsqueeze(added);
 }

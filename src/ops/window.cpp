@@ -56,7 +56,7 @@ kernels::WindowAxis SlidingAxis::bind(size_t input, size_t output) const {
     before = autoPad == AutoPad::SameUpper ? total / 2 : total - total / 2;
     after = total - before;
   }
-  checkedDimension(std::max(covered, before + input + after));
+  checkedDimension(std::max(covered, before + int64_t{input} + after));
   return {.input = input,
           .output = output,
           .kernel = toSize(kernel),

@@ -26,6 +26,7 @@ class Sinker : ops::Builder {
 
   Values rewrite(const Node& node) {
     if (const auto order = orderOf(node.outputs[0])) return {transposed(node.inputs[0], *order)};
+    if (node.inputs.empty()) return {};
     const size_t dataInputs =
         isElementwise(node) || node.as<ops::Concat>() ? node.inputs.size() : 1;
     const std::span<Value* const> data(node.inputs.data(), dataInputs);
