@@ -23,15 +23,16 @@ constexpr auto kHtml =
 constexpr auto kPyTorch = "a PyTorch checkpoint; export the model with torch.onnx.export"sv;
 
 constexpr auto kOtherFiles = std::to_array<Signature>({
+    // These start with a length or an offset, which can pass for the magic of any other.
+    {4, "ORTM", "ONNX Runtime's .ort format; use the .onnx file that it was made from"},
+    {4, "MSL", "a MindSpore Lite .ms file; export the model to ONNX"},
+    {4, "\0\0\0\0{"sv, "a safetensors file, which holds weights but no graph; use an ONNX export"},
     {0, "version https://git-lfs", "a Git LFS pointer; run `git lfs pull` to get the model"},
     {0, "\x1f\x8b", "a gzip archive; decompress it first"},
     {kAnywhere, "/data.pkl", kPyTorch},
     {0, "\x80\x02", kPyTorch},
     {0, "PK\x03\x04", "a zip archive; extract the model from it first"},
     {0, "GGUF", "a GGUF file; use an ONNX export of the model"},
-    {4, "ORTM", "ONNX Runtime's .ort format; use the .onnx file that it was made from"},
-    {4, "MSL", "a MindSpore Lite .ms file; export the model to ONNX"},
-    {7, "\0{"sv, "a safetensors file, which holds weights but no graph; use an ONNX export"},
     {kAnywhere, "<!DOCTYPE", kHtml},
     {kAnywhere, "<!doctype", kHtml},
     {kAnywhere, "<html", kHtml},
@@ -47,11 +48,10 @@ Format identifyFormat(const ByteSource& source) {
     return found != std::string::npos && (offset == kAnywhere || found == offset);
   };
   if (has(4, "TFL3")) return Format::Tflite;
-  // ONNX has no magic, but protobuf writers start with its first field, the IR version.
-  if (has(0, "\x08") && !has(4, "ORTM")) return Format::Onnx;
-
-  if (head.empty()) fail(ErrorCode::InvalidModel, "the model's file is empty");
+  if (head.empty()) fail(ErrorCode::InvalidModel, "the model's file is empty; download it again");
   for (const Signature& signature : kOtherFiles) {
+    // ONNX has no magic, but protobuf writers start with its first field, the IR version.
+    if (signature.offset != 4 && has(0, "\x08")) return Format::Onnx;
     if (has(signature.offset, signature.magic)) {
       fail(ErrorCode::InvalidModel, "this is no model but ", signature.description);
     }

@@ -49,6 +49,9 @@ describe('a file that is no model is named', () => {
       file(`${String.fromCharCode(safetensorsHeader.length)}${'\0'.repeat(7)}${safetensorsHeader}`),
       /safetensors/i,
     ],
+    // The length in front can be the first byte of an ONNX file, or of a pickle.
+    ['safetensors with a header of 264 bytes', file('\x08\x01\0\0\0\0\0\0{"w"'), /safetensors/],
+    ['safetensors with a header of 640 bytes', file('\x80\x02\0\0\0\0\0\0{"w"'), /safetensors/],
     ['GGUF', file('GGUF\x03\0\0\0'), /GGUF/],
     ["ONNX Runtime's own format", file('\x14\0\0\0ORTM'), /\.ort\b/],
     ['MindSpore Lite', file('\x20\0\0\0MSL2'), /MindSpore/],
