@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "base/error.h"
+#include "base/load_budget.h"
 #include "base/size.h"
 
 namespace lanewise {
@@ -18,8 +19,9 @@ size_t alignmentFor(size_t size) {
 }  // namespace
 
 // Aligning by hand is several times faster than aligned_alloc, which small eager calls feel.
-Buffer::Buffer(size_t size)
-    : block_(std::malloc(checkedSize(size) + alignmentFor(size) + kSlack)), size_(size) {
+Buffer::Buffer(size_t size) : size_(checkedSize(size)) {
+  LoadBudget::spend(size);
+  block_.reset(std::malloc(size + alignmentFor(size) + kSlack));
   if (!block_) fail(ErrorCode::OutOfMemory, "out of memory: ", size, " more bytes were needed");
 }
 

@@ -23,6 +23,24 @@ Tensor readTensor(const ByteSource& source, Range bytes, DType dtype, const Shap
   return tensor;
 }
 
+Tensor densify(const Tensor& stored, std::span<const size_t> places, const Shape& shape) {
+  Tensor dense(stored.dtype(), shape);
+  std::ranges::fill(dense.bytes(), std::byte{0});
+  const size_t width = sizeOf(dense.dtype());
+  for (size_t at = 0; at < places.size(); ++at) {
+    std::copy_n(&stored.bytes()[at * width], width, &dense.bytes()[places[at] * width]);
+  }
+  if (dense.dtype() == DType::String) dense.storage()->adoptStrings();
+  return dense;
+}
+
+size_t checkedIndex(int64_t index, size_t count, std::string_view what) {
+  if (index < 0 || std::cmp_greater_equal(index, count)) {
+    fail(ErrorCode::InvalidModel, what, " ", index, " does not exist");
+  }
+  return static_cast<size_t>(index);
+}
+
 void failCutShort() {
   fail(ErrorCode::InvalidModel, "the model's file is cut short or damaged; download it again");
 }

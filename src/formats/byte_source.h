@@ -27,6 +27,12 @@ size_t storedBytes(DType dtype, const Shape& shape);
 /// The tensor that `bytes` of the file hold, in little-endian order.
 Tensor readTensor(const ByteSource& source, Range bytes, DType dtype, const Shape& shape);
 
+/// Zeros, but for each element of `stored` at its flat index in `places`.
+Tensor densify(const Tensor& stored, std::span<const size_t> places, const Shape& shape);
+
+/// For an index that a file gives into a list of its own.
+size_t checkedIndex(int64_t index, size_t count, std::string_view what);
+
 [[noreturn]] void failCutShort();
 
 }  // namespace lanewise

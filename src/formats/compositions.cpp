@@ -16,12 +16,6 @@ Term oneHot(Term indices, Term depth, Term on, Term off, int64_t axis) {
   return spread.equals(depth.cast(DType::Int64).iota().unsqueeze(added)).select(on, off);
 }
 
-Term l2Normalize(Term x, int64_t axis, double floor) {
-  const Term wide = x.widened();
-  const Term norm = wide.square().sum({axis}).sqrt();
-  return (wide / norm.max(floor)).cast(x.dtype());
-}
-
 Term localResponseNormalize(Term x, int64_t axis, const LocalResponse& response) {
   const auto [before, after, bias, alpha, beta] = response;
   const auto index = int64_t{resolveAxis(axis, x.rank())};

@@ -11,9 +11,6 @@ using ops::Term;
 /// outside the axis gives only `off`.
 Term oneHot(Term indices, Term depth, Term on, Term off, int64_t axis);
 
-/// x / max(norm, floor), with the Euclidean norm along `axis`.
-Term l2Normalize(Term x, int64_t axis, double floor);
-
 struct LocalResponse {
   /// How many neighbours on each side are summed.
   int64_t before;

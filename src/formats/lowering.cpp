@@ -10,9 +10,21 @@ Value* SourceNode::input(size_t index) const {
   return value;
 }
 
+Values SourceNode::inputsFrom(size_t first) const {
+  Values rest;
+  for (size_t index = first; index < inputs_.size(); ++index) rest.push_back(input(index));
+  return rest;
+}
+
 Values SourceNode::variadicInputs() const {
-  for (size_t index = 0; index < std::max(inputs_.size(), size_t{1}); ++index) input(index);
-  return inputs_;
+  input(0);
+  return inputsFrom(0);
+}
+
+Value* SourceNode::combineAll(Function function) const {
+  Value* result = input(0);
+  for (Value* next : inputsFrom(1)) result = combine(function, result, next);
+  return result;
 }
 
 size_t SourceNode::rankOf(size_t inputIndex) const {

@@ -25,8 +25,12 @@ class SourceNode : public ops::Builder {
   ops::Term term(Value* value) const { return {graph, value}; }
   /// `input`, for a formula.
   ops::Term operator[](size_t index) const { return term(input(index)); }
+  /// There may be none, but none may be left out.
+  Values inputsFrom(size_t first) const;
   /// All of them, of which there is at least one.
   Values variadicInputs() const;
+  /// Folds them with a binary function.
+  Value* combineAll(Function function) const;
   void replaceInputs(Values inputs) { inputs_ = std::move(inputs); }
   /// An error if it is not known at load.
   size_t rankOf(size_t inputIndex) const;
@@ -67,6 +71,11 @@ const Lowering<Context>* findLowering(
 template <Function F, class Context>
 Lowered unary(const Context& node) {
   return node.apply(F, node.input(0));
+}
+
+template <Function F, class Context>
+Lowered variadic(const Context& node) {
+  return node.combineAll(F);
 }
 
 /// Refuses a model with the whole list of what it lacks, so that one try tells the user all.

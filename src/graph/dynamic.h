@@ -12,25 +12,6 @@
 // those on sequences and optionals.
 namespace lanewise {
 
-/// How deep subgraphs and calls may nest. Importing and running them both recurse.
-inline constexpr size_t kMaxNesting = 32;
-
-/// Counts one level of an importer's recursion for as long as it lives.
-class NestingLevel {
- public:
-  NestingLevel() {
-    if (depth_ == kMaxNesting) {
-      fail(ErrorCode::LimitExceeded, "subgraphs and calls nest more than ", kMaxNesting, " deep");
-    }
-    ++depth_;
-  }
-  NestingLevel(const NestingLevel&) = delete;
-  ~NestingLevel() { --depth_; }
-
- private:
-  static inline size_t depth_ = 0;
-};
-
 struct Subgraph {
   Graph graph;
   /// The node's inputs that the graph's last inputs stand for.

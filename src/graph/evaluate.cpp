@@ -1,6 +1,7 @@
 #include "graph/evaluate.h"
 
 #include "base/error.h"
+#include "base/load_budget.h"
 
 namespace lanewise {
 namespace {
@@ -18,6 +19,16 @@ void checkQuantizedAxis(const TensorInfo& output) {
     fail(ErrorCode::Unsupported, "the result ", output,
          " cannot keep its per-axis quantisation; dequantize first");
   }
+}
+
+/// What a plan costs beside the bytes that it writes, as the bytes that take as long to write.
+uint64_t workOf(const Operator& op, Inputs inputs, const Plan& plan) {
+  constexpr double kFlopsPerByte = 16;
+  auto work = static_cast<uint64_t>(plan.flops / kFlopsPerByte);
+  // A move reads no more than it writes.
+  if (op.traits().movedInputs > 0) return work;
+  for (const TensorInfo* input : inputs) work += input && input->data ? input->bytes() : 0;
+  return op.traits().readsOnlyShapes ? 0 : work;
 }
 
 }  // namespace
@@ -91,6 +102,7 @@ void evaluate(const Operator& op, Inputs inputs, Outputs outputs) {
   for (TensorInfo& output : outputs)
     output.setStorage(Storage::allocate(output.dtype, output.size()));
   const Plan plan = makePlan(op, inputs, outputs);
+  LoadBudget::spend(workOf(op, inputs, plan));
   const Buffer memory = plan.memoryBytes() > 0 ? Buffer(plan.memoryBytes()) : Buffer();
   plan.run(inputs, outputs, memory.data());
 }

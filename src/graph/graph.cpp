@@ -1,6 +1,7 @@
 #include "graph/graph.h"
 
 #include "base/error.h"
+#include "base/load_budget.h"
 #include "graph/evaluate.h"
 #include "graph/trace.h"
 #include "kernels/convert.h"
@@ -30,6 +31,7 @@ std::string nodeLabel(std::string_view name, std::string_view type) {
 }
 
 Value* Graph::addValue(TensorInfo info) {
+  LoadBudget::spend(sizeof(Value) + nodeName_.size());
   // Naming what is unknown lets later nodes see that they share it.
   for (Dim& dim : info.dims) {
     if (dim.isUnknown() && !info.isSequence && family_->lastSymbol < Dim::kLastSymbol) {
@@ -45,7 +47,9 @@ Value* Graph::addInput(Port port, DType dtype, bool isSequence) {
   info.isSequence = isSequence;
   if (port.declaredShape) {
     info.ranked = true;
-    for (const DeclaredDim& dim : *port.declaredShape) info.dims.push_back(dim.length);
+    for (const DeclaredDim& dim : *port.declaredShape) {
+      info.dims.push_back(dim.length.isNumber() ? toSize(dim.length) : dim.length);
+    }
   }
   port.value = addValue(std::move(info));
   return inputs_.emplace_back(std::move(port)).value;

@@ -114,13 +114,12 @@ TensorInfo collectionOf(const Value* value) {
 
 Values addIf(Graph& graph, Value* condition, const BranchBuilder& whenTrue,
              const BranchBuilder& whenFalse) {
-  const NestingLevel level;
   if (condition->isConstant()) return (isTrue(condition->info) ? whenTrue : whenFalse)(graph);
 
   auto op = std::make_unique<If>();
   std::vector<Values> results;
   for (const BranchBuilder* build : {&whenTrue, &whenFalse}) {
-    Subgraph& branch = *op->subgraphs.emplace_back(new Subgraph{graph.nested()});
+    Subgraph& branch = *op->subgraphs.emplace_back(std::make_unique<Subgraph>(graph.nested()));
     branch.attempt([&] {
       for (Value* result : results.emplace_back((*build)(branch.graph))) {
         branch.graph.addOutput({.value = result});
@@ -136,7 +135,6 @@ Values addIf(Graph& graph, Value* condition, const BranchBuilder& whenTrue,
 }
 
 Values addLoop(Graph& graph, const LoopInputs& inputs, const LoopBuilder& buildBody) {
-  const NestingLevel level;
   const auto orTrue = [&](Value* flag) { return flag ? flag : graph.scalar(1, DType::Bool); };
   constexpr int64_t kEndless = INT64_MAX;
   Value* maxTrips = inputs.maxTrips ? inputs.maxTrips : graph.integers({&kEndless, 1});
@@ -147,7 +145,7 @@ Values addLoop(Graph& graph, const LoopInputs& inputs, const LoopBuilder& buildB
   // The body is built for the first iteration's shapes, and again until it keeps what it assumes.
   for (bool widened = true; widened;) {
     op->subgraphs.clear();
-    Graph& body = op->subgraphs.emplace_back(new Subgraph{graph.nested()})->graph;
+    Graph& body = op->subgraphs.emplace_back(std::make_unique<Subgraph>(graph.nested()))->graph;
     Value* iteration = body.addInput({.declaredShape = std::vector<DeclaredDim>()}, DType::Int64);
     Values carried;
     for (const TensorInfo& assumed : op->inferred) carried.push_back(body.addInput(assumed));

@@ -1,5 +1,6 @@
 #include "passes/fold_constants.h"
 
+#include "base/load_budget.h"
 #include "graph/evaluate.h"
 #include "passes/passes.h"
 
@@ -14,7 +15,7 @@ bool isWorthHolding(Inputs inputs, Outputs outputs) {
   for (const TensorInfo* input : inputs)
     allowed += input && input->data ? uint64_t{8} * input->bytes() : 0;
   for (const TensorInfo& output : outputs) needed += output.bytes();
-  return needed <= allowed;
+  return needed <= allowed && LoadBudget::canSpare(needed);
 }
 
 }  // namespace

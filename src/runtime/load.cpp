@@ -1,5 +1,6 @@
 #include "runtime/load.h"
 
+#include "base/load_budget.h"
 #include "formats/onnx/import.h"
 #include "formats/tflite/import.h"
 #include "graph/dynamic.h"
@@ -22,6 +23,7 @@ void prepareWithSubgraphs(Graph& graph, bool optimize) {
 }  // namespace
 
 Module loadModule(const ByteSource& source, bool optimize) {
+  const LoadBudget budget(source.size);
   Module module = identifyFormat(source) == Format::Onnx ? Module(onnx::importModel(source))
                                                          : Module(tflite::importModel(source));
   for (Signature& signature : module.signatures) prepareWithSubgraphs(signature.graph, optimize);

@@ -34,7 +34,8 @@ std::optional<Tensor> tensorOf(const NodeContext& node,
 
 Term constantOf(const NodeContext& node, std::initializer_list<std::string_view> names) {
   const auto tensor = tensorOf(node, names);
-  return node.term(node.required(tensor ? node.graph.constant(*tensor) : nullptr, *names.begin()));
+  if (!tensor) failMissing(*names.begin());
+  return node.term(node.graph.constant(*tensor)).ofRank(1);
 }
 
 int64_t countOf(const NodeContext& node, std::string_view name, std::optional<int64_t> fallback) {

@@ -17,7 +17,7 @@ std::span<const std::string> stringsOf(const NodeContext& node, std::string_view
 /// The first of the attributes that is present, of whichever type. A single value is a list of one.
 std::optional<Tensor> tensorOf(const NodeContext& node,
                                std::initializer_list<std::string_view> names);
-/// The same as a constant. An error if none is present.
+/// The same as a constant, which must be there and be a list.
 Term constantOf(const NodeContext& node, std::initializer_list<std::string_view> names);
 
 /// An error unless it is from 1 to the size limit.

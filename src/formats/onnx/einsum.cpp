@@ -18,8 +18,9 @@ constexpr std::string_view kEllipsis = "...";
 
 Labels parseLabels(std::string_view text, size_t ellipsisAxes) {
   Labels labels;
+  const size_t ellipsis = text.find(kEllipsis);
   for (size_t at = 0; at < text.size(); ++at) {
-    if (at == text.find(kEllipsis)) {
+    if (at == ellipsis) {
       while (ellipsisAxes > 0) labels += static_cast<char>(ellipsisAxes--);
       at += kEllipsis.size() - 1;
     } else if (std::isalpha(static_cast<unsigned char>(text[at]))) {

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "base/load_budget.h"
 #include "formats/onnx/lowerings.h"
 #include "formats/onnx/scope.h"
 
@@ -58,7 +59,8 @@ void checkSupport(const ModelProto& model) {
 void checkExternalFiles(const ModelProto& model, const ByteSource& source) {
   std::vector<std::string> missing;
   for (const std::string& location : model.externalFiles) {
-    if (!source.openBeside(location)) missing.push_back(location);
+    const auto file = source.openBeside(location);
+    file ? LoadBudget::addFile(file->size) : missing.push_back(location);
   }
   if (!missing.empty()) fail(ErrorCode::InvalidModel, "the model needs the files ", missing);
 }

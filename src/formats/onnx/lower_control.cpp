@@ -1,14 +1,13 @@
+#include "base/error.h"
 #include "formats/onnx/lowerings.h"
-#include "formats/onnx/scope.h"
 #include "ops/control.h"
 #include "ops/sequence.h"
 
-// Control flow, and the sequences and optionals that only it has a use for.
+// Branches and loops.
 namespace lanewise::onnx {
 namespace {
 
 using ops::Term;
-using Integers = NodeContext::Integers;
 
 Values slice(const Values& values, size_t begin, size_t end = SIZE_MAX) {
   end = std::min(end, values.size());
@@ -139,84 +138,12 @@ Lowered lowerSequenceMap(const NodeContext& node) {
       });
 }
 
-Lowered lowerSequenceEmpty(const NodeContext& node) {
-  return node.graph.add(ops::makeEmpty({toDType(node.integer("dtype", 1))}), {});
-}
-
-Lowered lowerSequenceConstruct(const NodeContext& node) {
-  Term sequence = node.term(node.graph.add(ops::makeEmpty({node[0].dtype()}), {}));
-  for (Value* item : node.variadicInputs()) sequence = sequence.then(ops::sequenceInsert(), {item});
-  return sequence;
-}
-
-Lowered lowerSequenceInsert(const NodeContext& node) {
-  return node[0].then(ops::sequenceInsert(), {node.input(1), node.optionalInput(2)});
-}
-
-Lowered lowerSequenceErase(const NodeContext& node) {
-  return node[0].then(ops::sequenceErase(), {node.optionalInput(1)});
-}
-
-Lowered lowerSequenceAt(const NodeContext& node) {
-  return node[0].then(ops::sequenceAt(), {node.input(1)});
-}
-
-Lowered lowerSequenceLength(const NodeContext& node) { return node[0].then(ops::sequenceLength()); }
-
-Lowered lowerSplitToSequence(const NodeContext& node) {
-  return node[0].then(ops::splitToSequence({node.integer("axis", 0), node.flag("keepdims", true)}),
-                      {node.optionalInput(1)});
-}
-
-Lowered lowerConcatFromSequence(const NodeContext& node) {
-  return node[0].then(ops::joinSequence({node.integer("axis"), node.flag("new_axis")}));
-}
-
-Lowered lowerOptional(const NodeContext& node) {
-  if (Value* value = node.optionalInput(0)) return value;
-  const Attribute* attribute = node.find("type");
-  if (!attribute) NodeContext::required(nullptr, "type");
-  const ValueType& type = attribute->type;
-  return node.graph.add(ops::makeEmpty({type.dtype(), type.isSequence, true}), {});
-}
-
-Lowered lowerOptionalHasElement(const NodeContext& node) {
-  if (!node.optionalInput(0)) return node.graph.scalar(0, DType::Bool);
-  return node[0].then(ops::hasValue());
-}
-
-Lowered lowerOptionalGetElement(const NodeContext& node) { return node[0].then(ops::unwrap()); }
-
-/// The scores stay a matrix, and the output that they reach gets the keys.
-Lowered lowerZipMap(const NodeContext& node) {
-  const Attribute* names = node.find("classlabels_strings");
-  const Tensor keys = names
-                          ? stringTensor({names->strings.size()}, names->strings)
-                          : Tensor::vectorOf(node.list("classlabels_int64s").value_or(Integers()));
-  const Term scores =
-      node[0].reshape({node[0].rank() > 1 ? node[0].dim(0) : ops::Entry(1), keys.size()});
-  node.scope.setMapKeys(scores, keys);
-  return scores;
-}
-
-constexpr Lowering kLowerings[] = {
-    {"ConcatFromSequence", lowerConcatFromSequence},
+constexpr auto kLowerings = std::to_array<Lowering>({
     {"If", lowerIf},
     {"Loop", lowerLoop},
-    {"Optional", lowerOptional},
-    {"OptionalGetElement", lowerOptionalGetElement},
-    {"OptionalHasElement", lowerOptionalHasElement},
     {"Scan", lowerScan},
-    {"SequenceAt", lowerSequenceAt},
-    {"SequenceConstruct", lowerSequenceConstruct},
-    {"SequenceEmpty", lowerSequenceEmpty},
-    {"SequenceErase", lowerSequenceErase},
-    {"SequenceInsert", lowerSequenceInsert},
-    {"SequenceLength", lowerSequenceLength},
     {"SequenceMap", lowerSequenceMap},
-    {"SplitToSequence", lowerSplitToSequence},
-    {"ai.onnx.ml.ZipMap", lowerZipMap},
-};
+});
 
 }  // namespace
 

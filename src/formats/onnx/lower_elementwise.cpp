@@ -30,20 +30,8 @@ Lowered binary(const NodeContext& node) {
   return lowerBinary(node, F, node.input(0), node.input(1));
 }
 
-Value* fold(const NodeContext& node, Function function) {
-  Value* result = nullptr;
-  for (Value* next : node.variadicInputs())
-    result = result ? node.combine(function, result, next) : next;
-  return result;
-}
-
-template <Function F>
-Lowered variadic(const NodeContext& node) {
-  return fold(node, F);
-}
-
 Lowered lowerMean(const NodeContext& node) {
-  return node.combine(Divide, fold(node, Add), node.variadicInputs().size());
+  return node.combine(Divide, node.combineAll(Add), node.variadicInputs().size());
 }
 
 Lowered lowerPow(const NodeContext& node) {

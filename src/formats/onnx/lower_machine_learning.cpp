@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "formats/onnx/lowerings.h"
+#include "formats/onnx/scope.h"
 #include "formats/onnx/scores.h"
 #include "formats/onnx/tensor_proto.h"
 #include "ops/lookup.h"
@@ -82,7 +83,7 @@ Lowered lowerFeatureVectorizer(const NodeContext& node) {
     x = x.rank() == 1 ? x.unsqueeze({0}) : x.reshape({x.dim(0), x.shape(1).product()});
     parts.push_back(x.pad(1, 0, x.list({width}) - x.dim(1)));
   }
-  if (parts.empty()) NodeContext::required(nullptr, "inputdimensions");
+  if (parts.empty()) failMissing("inputdimensions");
   return node.concat(parts, 1);
 }
 
@@ -133,6 +134,16 @@ Lowered lowerLinearRegressor(const NodeContext& node) {
   return transformScores(node, linearScores(node, toSize(countOf(node, "targets", 1))));
 }
 
+/// The scores stay a matrix, and the output that they reach gets the keys.
+Lowered lowerZipMap(const NodeContext& node) {
+  const Tensor keys =
+      constantOf(node, {"classlabels_strings", "classlabels_int64s"}).info().tensor();
+  const Term scores =
+      node[0].reshape({node[0].rank() > 1 ? node[0].dim(0) : ops::Entry(1), keys.size()});
+  node.scope.setMapKeys(scores, keys);
+  return scores;
+}
+
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"ai.onnx.ml.ArrayFeatureExtractor", lowerArrayFeatureExtractor},
     {"ai.onnx.ml.Binarizer",
@@ -148,6 +159,7 @@ constexpr auto kLowerings = std::to_array<Lowering>({
     {"ai.onnx.ml.Normalizer", lowerNormalizer},
     {"ai.onnx.ml.OneHotEncoder", lowerOneHotEncoder},
     {"ai.onnx.ml.Scaler", lowerScaler},
+    {"ai.onnx.ml.ZipMap", lowerZipMap},
 });
 
 }  // namespace

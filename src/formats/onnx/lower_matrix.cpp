@@ -46,7 +46,7 @@ Lowered lowerFusedMatMul(const NodeContext& node) {
 
 Lowered lowerEinsum(const NodeContext& node) {
   const auto equation = stringsOf(node, "equation");
-  if (equation.empty()) NodeContext::required(nullptr, "equation");
+  if (equation.empty()) failMissing("equation");
   std::vector<Term> operands;
   const size_t count = node.variadicInputs().size();
   while (operands.size() < count) operands.push_back(operandOf(node, operands.size()));

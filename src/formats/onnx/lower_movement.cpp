@@ -30,7 +30,7 @@ Lowered lowerConstant(const NodeContext& node) {
     }
     if (list) return suffix.empty() ? node.reshape(list, node.integers({})) : list;
   }
-  return NodeContext::required(nullptr, "value");
+  failMissing("value");
 }
 
 Lowered lowerConstantOfShape(const NodeContext& node) {

@@ -36,7 +36,7 @@ using Distribution = Term (*)(const NodeContext&, Term shape);
 
 template <Distribution Draw>
 Lowered ofShape(const NodeContext& node) {
-  if (!node.find("shape")) NodeContext::required(nullptr, "shape");
+  if (!node.find("shape")) failMissing("shape");
   return Draw(node, node.term(node.integers(integersOf(node, "shape"))))
       .cast(dtypeOf(node, "dtype", DType::Float32));
 }

@@ -91,13 +91,20 @@ Term poolRegions(const NodeContext& node, kernels::Regions regions, Term boxes, 
 }
 
 Lowered lowerRoiAlign(const NodeContext& node) {
+  // Time grows with its square, on tensors of any size.
+  constexpr int64_t kMaxSamples = 32;
+  const int64_t samples = node.integer("sampling_ratio", 0);
+  if (samples > kMaxSamples) {
+    fail(ErrorCode::LimitExceeded, "sampling_ratio ", samples, " is past the limit of ",
+         kMaxSamples);
+  }
   const bool isShifted =
       node.choiceIndex("coordinate_transformation_mode", {"half_pixel", "output_half_pixel"}) == 0;
   return poolRegions(node,
                      {.pooling = node.choice<RegionPooling>("mode", {"avg", "max"}),
                       .height = toSize(countOf(node, "output_height", 1)),
                       .width = toSize(countOf(node, "output_width", 1)),
-                      .samples = toSize(std::max<int64_t>(node.integer("sampling_ratio", 0), 0)),
+                      .samples = toSize(std::max<int64_t>(samples, 0)),
                       .halfPixel = node.opset >= 16 && isShifted},
                      node[1], node[2]);
 }

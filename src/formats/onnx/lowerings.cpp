@@ -23,6 +23,7 @@ const Lowering* loweringOfType(std::string_view type) {
                        recurrentLowerings(),
                        reductionLowerings(),
                        samplingLowerings(),
+                       sequenceLowerings(),
                        signalLowerings(),
                        textLowerings(),
                        trainingLowerings(),

@@ -22,6 +22,7 @@ std::span<const Lowering> randomLowerings();
 std::span<const Lowering> recurrentLowerings();
 std::span<const Lowering> reductionLowerings();
 std::span<const Lowering> samplingLowerings();
+std::span<const Lowering> sequenceLowerings();
 std::span<const Lowering> signalLowerings();
 std::span<const Lowering> textLowerings();
 std::span<const Lowering> trainingLowerings();

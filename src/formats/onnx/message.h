@@ -43,6 +43,7 @@ class Message {
   /// The last of the remaining fields that has this key, with the message stopped at it.
   std::optional<Message> find(uint64_t wanted) const;
 
+  size_t bytesLeft() const { return rest_.size(); }
   uint64_t key() const { return key_; }
   const ByteSource& source() const { return file_->source; }
 

@@ -2,7 +2,8 @@
 
 #include <unordered_set>
 
-#include "graph/dynamic.h"
+#include "base/error.h"
+#include "formats/limits.h"
 
 namespace lanewise::onnx {
 namespace {
@@ -89,10 +90,11 @@ class Parser {
   }
 
   ModelProto& model_;
+  size_t nodeCount_ = 0;
 };
 
 Attribute Parser::parseAttribute(Message message) {
-  Attribute attribute;
+  Attribute attribute{.bytesInFile = message.bytesLeft()};
   std::string floatBytes;
   int64_t type = 0;
   while (message.next()) {
@@ -130,7 +132,8 @@ Attribute Parser::parseAttribute(Message message) {
 }
 
 NodeProto Parser::parseNode(Message message) {
-  NodeProto node;
+  checkNodeCount(++nodeCount_);
+  NodeProto node{.bytesInFile = message.bytesLeft()};
   while (message.next()) {
     switch (message.key()) {
       case key(1, Bytes): node.inputs.push_back(message.string()); break;

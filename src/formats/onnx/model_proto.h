@@ -37,6 +37,7 @@ struct Attribute {
   ValueType type;
   /// In a function, the attribute of the call that this one stands for.
   std::string reference;
+  size_t bytesInFile = 0;
 
   bool isReference() const { return !reference.empty(); }
 };
@@ -52,6 +53,7 @@ struct NodeProto {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<Attribute> attributes;
+  size_t bytesInFile = 0;
 };
 
 /// Its inputs, and the outer names that its subgraphs use.

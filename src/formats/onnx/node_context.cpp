@@ -25,18 +25,16 @@ Axes channelsLastOrder(size_t rank) {
 
 }  // namespace
 
+void failMissing(std::string_view name) {
+  fail(ErrorCode::InvalidModel, "\"", name, "\" is missing");
+}
+
 NodeContext::NodeContext(Graph& graph, Values inputs, const NodeProto& proto, int64_t opset,
                          const Scope& scope)
     : SourceNode(graph, std::move(inputs), proto.outputs.size()),
       opset(opset),
       scope(scope),
       proto_(proto) {}
-
-Values NodeContext::inputsFrom(size_t first) const {
-  Values rest;
-  for (size_t index = first; index < proto_.inputs.size(); ++index) rest.push_back(input(index));
-  return rest;
-}
 
 const Attribute* NodeContext::find(std::string_view name) const {
   const auto found = std::ranges::find(proto_.attributes, name, &Attribute::name);
@@ -70,7 +68,7 @@ size_t NodeContext::choiceIndex(std::string_view name,
 Values NodeContext::inlineGraph(std::string_view name, Graph& target,
                                 const Values& arguments) const {
   const Attribute* attribute = find(name);
-  if (!attribute || !attribute->graph) fail(ErrorCode::InvalidModel, "\"", name, "\" is missing");
+  if (!attribute || !attribute->graph) failMissing(name);
   Values results = scope.lowerSubgraph(target, *attribute->graph, arguments);
   target.nameNodes(proto_.name);
   return results;
@@ -82,7 +80,7 @@ Value* NodeContext::listOrInput(std::string_view name, size_t inputIndex) const 
 }
 
 Value* NodeContext::required(Value* value, std::string_view name) {
-  if (!value) fail(ErrorCode::InvalidModel, "\"", name, "\" is missing");
+  if (!value) failMissing(name);
   return value;
 }
 

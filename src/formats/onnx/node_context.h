@@ -11,15 +11,15 @@ namespace lanewise::onnx {
 
 class Scope;
 
+/// For an attribute or an input that a node cannot do without.
+[[noreturn]] void failMissing(std::string_view name);
+
 /// One ONNX node, as its lowering sees it. An attribute that has no fallback and is missing, or
 /// that is of the wrong type, is an error.
 class NodeContext : public SourceNode {
  public:
   NodeContext(Graph& graph, Values inputs, const NodeProto& proto, int64_t opset,
               const Scope& scope);
-
-  /// There may be none, but none may be left out.
-  Values inputsFrom(size_t first) const;
 
   bool wantsOutput(size_t index) const {
     return index < outputCount && !proto_.outputs[index].empty();

@@ -2,14 +2,12 @@
 
 #include <queue>
 
+#include "base/error.h"
+#include "base/load_budget.h"
 #include "formats/onnx/lowerings.h"
-#include "graph/dynamic.h"
 
 namespace lanewise::onnx {
 namespace {
-
-/// A few functions that each call the next twice would otherwise expand without end.
-constexpr size_t kMaxExpandedNodes = 250'000;
 
 /// The file's own order, except where a node comes before one that it needs.
 std::vector<const NodeProto*> sortedNodes(const std::vector<NodeProto>& nodes) {
@@ -86,6 +84,7 @@ void Scope::lowerNodes(Graph& graph, const GraphProto& proto) {
 
 void Scope::lowerNode(Graph& graph, const NodeProto& node) {
   if (node.outputs.empty()) fail(ErrorCode::InvalidModel, "it has no outputs");
+  LoadBudget::spend(node.bytesInFile);
   Values inputs;
   for (const std::string& name : node.inputs) inputs.push_back(name.empty() ? nullptr : find(name));
   const auto isMap = [&](const Value* input) { return state_.mapKeys.contains(input); };
@@ -114,7 +113,6 @@ Values Scope::lowerSubgraph(Graph& graph, const GraphProto& proto, const Values&
 
 Values Scope::call(Graph& graph, const FunctionProto& function, const NodeProto& node,
                    const Values& arguments) const {
-  const NestingLevel level;
   std::vector<Attribute> attributes = node.attributes;
   attributes.append_range(function.defaults);
   Scope inner(state_);
@@ -126,11 +124,8 @@ Values Scope::call(Graph& graph, const FunctionProto& function, const NodeProto&
 }
 
 Values Scope::lowerBody(Graph& graph, const GraphProto& proto, const Values& arguments) {
-  state_.expandedNodes += proto.nodes.size();
-  if (state_.expandedNodes > kMaxExpandedNodes) {
-    fail(ErrorCode::LimitExceeded, "functions and subgraphs expand to more than ",
-         kMaxExpandedNodes, " nodes");
-  }
+  const NestingLevel level;
+  state_.expansion.add(proto.nodes.size());
   // Older exporters list a body's initialisers after its inputs.
   const auto isInitializer = [&](const ValueInfo& input) { return defines(input.name); };
   if (arguments.size() > proto.inputs.size() ||
@@ -159,6 +154,7 @@ NodeProto Scope::resolveReferences(const NodeProto& node) const {
                    std::ranges::find(attributes_, attribute.reference, &Attribute::name);
                given != attributes_.end()) {
       resolved.attributes.emplace_back(*given).name = attribute.name;
+      resolved.bytesInFile = checkedAdd(resolved.bytesInFile, given->bytesInFile);
     }
   }
   return resolved;

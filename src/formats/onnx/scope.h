@@ -3,6 +3,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "formats/limits.h"
 #include "formats/onnx/model_proto.h"
 
 namespace lanewise::onnx {
@@ -10,8 +11,7 @@ namespace lanewise::onnx {
 /// What all the scopes of one model share.
 struct ImportState {
   const ModelProto& model;
-  /// Nodes lowered inside subgraphs and functions.
-  size_t expandedNodes = 0;
+  Expansion expansion;
   /// For the values that stand for sequences of maps.
   std::unordered_map<const Value*, Tensor> mapKeys;
 };

@@ -153,30 +153,20 @@ NamedTensor parseDense(const Message& message) {
   return {fields.name, atTensor(fields.name, [&] { return toTensor(fields, message.source()); })};
 }
 
-/// Each value has one flat index, or one for each axis.
-Tensor densify(const Tensor& values, const Tensor& indices, const Shape& shape) {
+/// Each of `count` values has one flat index, or one for each axis.
+std::vector<size_t> placesOf(size_t count, const Tensor& indices, const Shape& shape) {
   const Shape bounds = indices.shape().size() == 2 ? shape : Shape{elementCount(shape)};
-  if (indices.dtype() != DType::Int64 ||
-      indices.size() != checkedMultiply(values.size(), bounds.size())) {
+  if (indices.dtype() != DType::Int64 || indices.size() != checkedMultiply(count, bounds.size())) {
     fail(ErrorCode::InvalidModel, "indices of ", indices.dtype(), " ", indices.shape(),
-         " do not place ", values.size(), " values in ", shape);
+         " do not place ", count, " values in ", shape);
   }
-  Tensor dense(values.dtype(), shape);
-  std::ranges::fill(dense.bytes(), std::byte{0});
-  const size_t width = sizeOf(values.dtype());
+  std::vector<size_t> places(count);
   const int64_t* index = indices.elements<int64_t>().data();
-  for (size_t value = 0; value < values.size(); ++value) {
-    size_t position = 0;
-    for (const size_t bound : bounds) {
-      if (*index < 0 || std::cmp_greater_equal(*index, bound)) {
-        fail(ErrorCode::InvalidModel, "index ", *index, " is outside ", shape);
-      }
-      position = position * bound + static_cast<size_t>(*index++);
-    }
-    std::copy_n(&values.bytes()[value * width], width, &dense.bytes()[position * width]);
+  for (size_t& place : places) {
+    for (const size_t bound : bounds)
+      place = place * bound + checkedIndex(*index++, bound, "sparse index");
   }
-  if (dense.dtype() == DType::String) dense.storage()->adoptStrings();
-  return dense;
+  return places;
 }
 
 /// The values and the indices of a sparse tensor.
@@ -196,7 +186,9 @@ NamedTensor parseSparse(Message message) {
       message.appendIntegers(dims);
   }
   return {name, atTensor(name, [&] {
-            return densify(values, parseDense(indicesPart).tensor, toShape(dims));
+            const Shape shape = toShape(dims);
+            return densify(values, placesOf(values.size(), parseDense(indicesPart).tensor, shape),
+                           shape);
           })};
 }
 

@@ -7,12 +7,6 @@
 namespace lanewise::tflite {
 namespace {
 
-Values inputsFrom(const NodeContext& node, size_t first) {
-  Values inputs;
-  for (size_t at = first; at < countOf(node.op.inputs()); ++at) inputs.push_back(node.input(at));
-  return inputs;
-}
-
 // The variables pass through branches and loops as further results, behind the others.
 
 Values withState(Values values, const Values& state) {
@@ -42,7 +36,7 @@ Lowered lowerIf(const NodeContext& node) {
     return [&node, subgraph](Graph& body) {
       Values state = node.scope.state;
       const Values outputs =
-          callExpecting(node.outputCount, node, subgraph, body, inputsFrom(node, 1), state);
+          callExpecting(node.outputCount, node, subgraph, body, node.inputsFrom(1), state);
       return withState(outputs, state);
     };
   };
@@ -53,7 +47,7 @@ Lowered lowerIf(const NodeContext& node) {
 
 Lowered lowerWhile(const NodeContext& node) {
   const auto& options = node.require(node.op.options_as_While());
-  const Values initial = inputsFrom(node, 0);
+  const Values initial = node.inputsFrom(0);
   const auto withConstantHandles = [&](Values values) {
     for (size_t at = 0; at < initial.size(); ++at) {
       if (isResource(node.inputTensor(at))) values[at] = initial[at];
@@ -79,7 +73,7 @@ Lowered lowerWhile(const NodeContext& node) {
 
 Lowered lowerComposite(const NodeContext& node) {
   const auto& options = node.require(node.op.more_options_as_Composite());
-  return node.scope.call(options.decomposition_subgraph(), node.graph, inputsFrom(node, 0),
+  return node.scope.call(options.decomposition_subgraph(), node.graph, node.inputsFrom(0),
                          node.scope.state);
 }
 

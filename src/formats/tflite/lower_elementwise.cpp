@@ -22,12 +22,6 @@ Lowered activation(const NodeContext& node) {
   return node.activate(node[0], A);
 }
 
-Lowered lowerAddN(const NodeContext& node) {
-  Value* sum = nullptr;
-  for (Value* addend : node.variadicInputs()) sum = sum ? node.combine(Add, sum, addend) : addend;
-  return sum;
-}
-
 Lowered lowerGelu(const NodeContext& node) {
   const auto* options = node.op.options_as_Gelu();
   return node[0].apply(options && options->approximate() ? GeluTanh : Gelu);
@@ -66,7 +60,7 @@ Lowered complexPart(const NodeContext& node) {
 constexpr auto kLowerings = std::to_array<Lowering>({
     {"ABS", unary<Abs>},
     {"ADD", activatedBinary<Add, &schema::Operator::options_as_Add>},
-    {"ADD_N", lowerAddN},
+    {"ADD_N", variadic<Add>},
     {"ATAN2", binary<Atan2>},
     {"BITWISE_XOR", binary<Xor>},
     {"BUCKETIZE", lowerBucketize},

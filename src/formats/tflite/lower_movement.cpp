@@ -124,8 +124,6 @@ Axes blocksFirst(int64_t count) {
   return order;
 }
 
-Term productOf(Term list) { return list.reduce(ops::Reduction::Product, {0}); }
-
 Lowered lowerSpaceToBatch(const NodeContext& node) {
   const Term blocks = node[1].cast(DType::Int64);
   const int64_t count = blocks.fixedDim(0);
@@ -134,20 +132,20 @@ Lowered lowerSpaceToBatch(const NodeContext& node) {
   const Term lengths = x.shape(1, count + 1) / blocks;
   const Term pairs = lengths.unsqueeze({1}).concat(blocks.unsqueeze({1}), 1);
   const Term rest = x.shape(count + 1);
-  return x.reshape({x.dim(0), pairs, productOf(rest)})
+  return x.reshape({x.dim(0), pairs, rest.product()})
       .transpose(blocksFirst(count))
-      .reshape({x.dim(0) * productOf(blocks), lengths, rest});
+      .reshape({x.dim(0) * blocks.product(), lengths, rest});
 }
 
 Lowered lowerBatchToSpace(const NodeContext& node) {
   const Term x = node[0];
   const Term blocks = node[1].cast(DType::Int64);
   const int64_t count = blocks.fixedDim(0);
-  const Term batch = x.dim(0) / productOf(blocks);
+  const Term batch = x.dim(0) / blocks.product();
   const Term lengths = x.shape(1, count + 1);
   const Term rest = x.shape(count + 1);
   // Negative widths crop.
-  return x.reshape({blocks, batch, lengths, productOf(rest)})
+  return x.reshape({blocks, batch, lengths, rest.product()})
       .transpose(inverted(blocksFirst(count)))
       .reshape({batch, lengths * blocks, rest})
       .then(make<ops::Pad>({}), {nullptr, -widthsOf(node[2]), blockedAxes(blocks)});

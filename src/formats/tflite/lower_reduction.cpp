@@ -43,7 +43,9 @@ Lowered lowerSoftmax(const NodeContext& node) {
 
 Lowered lowerL2Normalization(const NodeContext& node) {
   constexpr double kLeastNorm = 1e-6;
-  return node.activate(l2Normalize(node[0], -1, kLeastNorm), node.op.options_as_L2Norm());
+  const Term x = node[0].widened();
+  const Term norm = x.square().sum({-1}).sqrt().max(kLeastNorm);
+  return node.activate((x / norm).cast(node[0].dtype()), node.op.options_as_L2Norm());
 }
 
 Lowered lowerLocalResponse(const NodeContext& node) {

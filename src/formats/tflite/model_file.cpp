@@ -1,5 +1,6 @@
 #include "formats/tflite/model_file.h"
 
+#include "formats/limits.h"
 #include "formats/tflite/builtin_names.h"
 
 namespace lanewise::tflite {
@@ -12,7 +13,10 @@ Buffer readRange(const ByteSource& source, Range range) {
 }
 
 flatbuffers::Verifier verifierOf(const Buffer& bytes) {
-  return flatbuffers::Verifier(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
+  // The default is too few for a large model. No table is smaller than this, unless it is shared.
+  const flatbuffers::Verifier::Options options{.max_tables = bytes.size() / sizeof(int32_t)};
+  return flatbuffers::Verifier(reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size(),
+                               options);
 }
 
 std::string nameOf(const schema::OperatorCode& code) {
@@ -51,13 +55,6 @@ Entrance impliedSignature(const schema::SubGraph& subgraph) {
 
 }  // namespace
 
-size_t checkedIndex(int64_t index, size_t count, std::string_view what) {
-  if (index < 0 || std::cmp_greater_equal(index, count)) {
-    fail(ErrorCode::InvalidModel, what, " ", index, " does not exist");
-  }
-  return static_cast<size_t>(index);
-}
-
 std::vector<size_t> ModelFile::readIndex() {
   const Buffer file = readRange(source, {0, source.size});
   if (auto verifier = verifierOf(file); !schema::VerifyModelBuffer(verifier)) failCutShort();
@@ -78,7 +75,11 @@ std::vector<size_t> ModelFile::readIndex() {
     buffers_.push_back({static_cast<size_t>(offset), static_cast<size_t>(offset + size)});
   }
   std::vector<size_t> subgraphs;
-  for (const auto* subgraph : itemsOf(model.subgraphs())) subgraphs.push_back(offsetOf(subgraph));
+  size_t nodeCount = 0;
+  for (const auto* subgraph : itemsOf(model.subgraphs())) {
+    checkNodeCount(nodeCount += countOf(subgraph->operators()));
+    subgraphs.push_back(offsetOf(subgraph));
+  }
   return subgraphs;
 }
 

@@ -7,28 +7,30 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/load_budget.h"
 #include "formats/byte_source.h"
 
 namespace lanewise::tflite {
 
-// A missing vector is an empty one.
+// A missing vector is an empty one. Any number of tables may share one vector, so each reading
+// counts against the budget.
 
 size_t countOf(const auto* list) { return list ? list->size() : 0; }
 
 std::vector<int64_t> toIntegers(const auto* list) {
+  LoadBudget::spend(uint64_t{sizeof(int64_t)} * countOf(list));
   return list ? std::vector<int64_t>(list->begin(), list->end()) : std::vector<int64_t>();
 }
 
 template <class Table>
 std::vector<const Table*> itemsOf(const flatbuffers::Vector<flatbuffers::Offset<Table>>* list) {
+  LoadBudget::spend(uint64_t{sizeof(int64_t)} * countOf(list));
   std::vector<const Table*> items(countOf(list));
   for (size_t at = 0; at < items.size(); ++at) items[at] = list->Get(at);
   return items;
 }
 
 /// The verifier checks offsets, but not the indices that the schema gives meaning to.
-size_t checkedIndex(int64_t index, size_t count, std::string_view what);
-
 const auto& itemAt(const auto* list, int64_t index, std::string_view what) {
   return *list->Get(checkedIndex(index, countOf(list), what));
 }

@@ -2,13 +2,10 @@
 
 #include "formats/tflite/lowerings.h"
 #include "formats/tflite/tensors.h"
-#include "graph/dynamic.h"
 #include "ops/quantize.h"
 
 namespace lanewise::tflite {
 namespace {
-
-constexpr size_t kMaxCalls = 1U << 14U;
 
 /// The inputs of Quantize and Dequantize.
 Values scalingInputs(Graph& graph, Value* x, const Quantization& quantization) {
@@ -28,9 +25,7 @@ Scope::Scope(Importer& importer, int64_t subgraph, Graph& graph, Values& state)
       state(state),
       subgraph_(importer.file.subgraph(subgraph)),
       values_(countOf(subgraph_.tensors())) {
-  if (++importer.callCount > kMaxCalls) {
-    fail(ErrorCode::LimitExceeded, "subgraphs call each other too often");
-  }
+  LoadBudget::spend(values_.size() * sizeof(Value*));
 }
 
 decltype(auto) Scope::withTensor(int64_t index, const auto& action) const {
@@ -121,6 +116,7 @@ Values Scope::call(int64_t subgraph, Graph& target, const Values& inputs,
                    Values& targetState) const {
   const NestingLevel level;
   Scope callee(importer, subgraph, target, targetState);
+  importer.expansion.add(countOf(callee.subgraph_.operators()));
   const std::vector<int64_t> parameters = toIntegers(callee.subgraph_.inputs());
   if (parameters.size() != inputs.size()) {
     fail(ErrorCode::InvalidModel, "subgraph ", subgraph, " takes ", parameters.size(),

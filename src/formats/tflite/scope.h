@@ -1,5 +1,6 @@
 #pragma once
 
+#include "formats/limits.h"
 #include "formats/tflite/variables.h"
 #include "graph/graph.h"
 
@@ -9,8 +10,7 @@ namespace lanewise::tflite {
 struct Importer {
   const ModelFile& file;
   const Variables variables{file};
-  /// Subgraphs are inlined, so calls that multiply must be cut short.
-  size_t callCount = 0;
+  Expansion expansion;
 };
 
 /// One lowering of a subgraph into a graph: which value each of its tensors has so far.

@@ -50,6 +50,7 @@ std::vector<size_t> descend(const std::vector<size_t>& parents, const schema::Sp
                             Extent extent) {
   std::vector<size_t> children;
   if (!level.is_compressed()) {
+    LoadBudget::spend(uint64_t{sizeof(int64_t)} * parents.size() * extent.length);
     for (const size_t parent : parents) {
       for (size_t at = 0; at < extent.length; ++at) children.push_back(parent + at * extent.stride);
     }
@@ -59,7 +60,8 @@ std::vector<size_t> descend(const std::vector<size_t>& parents, const schema::Sp
   const auto indices = readList(level.indices_type(), level.indices());
   require(segments.size() > parents.size());
   for (size_t parent = 0; parent < parents.size(); ++parent) {
-    require(std::cmp_less_equal(segments[parent + 1] - segments[parent], extent.length));
+    const int64_t count = segments[parent + 1] - segments[parent];
+    require(count >= 0 && std::cmp_less_equal(count, extent.length));
     for (int64_t at = segments[parent]; at < segments[parent + 1]; ++at) {
       const int64_t index = indices[checkedIndex(at, indices.size(), "sparse entry")];
       children.push_back(parents[parent] +

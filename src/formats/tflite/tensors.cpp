@@ -1,7 +1,5 @@
 #include "formats/tflite/tensors.h"
 
-#include <cstring>
-
 #include "formats/tflite/sparsity.h"
 
 namespace lanewise::tflite {
@@ -12,21 +10,12 @@ constexpr int8_t kInt4 = 17;
 constexpr int8_t kInt2 = 19;
 constexpr int8_t kUint4 = 20;
 
-/// The first element of each byte is in its low bits.
+/// The core gives each narrow element a byte, so the same bytes serve as the wide type.
 Tensor readNarrow(const ByteSource& source, Range bytes, int8_t type, const Shape& shape) {
-  const size_t bits = type == kInt2 ? 2 : 4;
-  const size_t perByte = 8 / bits;
-  const Tensor packed =
-      readTensor(source, bytes, DType::Uint8, {divideUp(elementCount(shape), perByte)});
-  const Tensor wide(type == kUint4 ? DType::Uint8 : DType::Int8, shape);
-  const unsigned sign = type == kUint4 ? 0 : 1U << (bits - 1);
-  const auto from = packed.elements<uint8_t>();
-  const auto to = wide.elements<uint8_t>();
-  for (size_t at = 0; at < to.size(); ++at) {
-    const unsigned field = (from[at / perByte] >> (at % perByte * bits)) & ((1U << bits) - 1);
-    to[at] = static_cast<uint8_t>((field ^ sign) - sign);
-  }
-  return wide;
+  using enum DType;
+  const DType narrow = type == kInt2 ? Int2 : type == kInt4 ? Int4 : Uint4;
+  return {type == kUint4 ? Uint8 : Int8, shape, nullptr,
+          readTensor(source, bytes, narrow, shape).storage()};
 }
 
 /// The buffer holds the count, then the offset of each string and of the end, then the text.
@@ -133,14 +122,7 @@ Tensor readConstant(const ModelFile& file, const schema::Tensor& tensor) {
   if (!tensor.sparsity()) return read(shape);
 
   const std::vector<size_t> places = placesOfStored(*tensor.sparsity(), shape);
-  const Tensor stored = read({places.size()});
-  const Tensor dense(dtype, shape);
-  const size_t size = sizeOf(dtype);
-  std::ranges::fill(dense.bytes(), std::byte{0});
-  for (size_t at = 0; at < places.size(); ++at) {
-    std::memcpy(&dense.bytes()[places[at] * size], &stored.bytes()[at * size], size);
-  }
-  return dense;
+  return densify(read({places.size()}), places, shape);
 }
 
 }  // namespace lanewise::tflite
