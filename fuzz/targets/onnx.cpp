@@ -1,0 +1,9 @@
+#include "harness.h"
+
+using namespace lanewise;
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  if (fuzz::formatOf({data, size}) != Format::Onnx) return -1;
+  fuzz::tryToLoad({data, size}, false);
+  return 0;
+}
