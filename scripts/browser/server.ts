@@ -11,10 +11,16 @@ const CONTENT_TYPES: Record<string, string> = {
   '.wasm': 'application/wasm',
 };
 
-const ISOLATION_HEADERS = {
+export const ISOLATION_HEADERS = {
   'Cross-Origin-Opener-Policy': 'same-origin',
   'Cross-Origin-Embedder-Policy': 'require-corp',
 };
+
+export interface ServerOptions {
+  isolated?: boolean;
+  /** Sent with every file. */
+  headers?: Record<string, string>;
+}
 
 export interface FileServer {
   origin: string;
@@ -27,7 +33,10 @@ export interface FileServer {
  * Serves a folder on a free loopback port. Only an `isolated` page has a fine-grained
  * `performance.now()` and shared memory.
  */
-export async function serveFolder(folder: string, { isolated = false } = {}): Promise<FileServer> {
+export async function serveFolder(
+  folder: string,
+  { isolated = false, headers: extra = {} }: ServerOptions = {},
+): Promise<FileServer> {
   const appended = new Map<string | undefined, string>();
   const server = createServer((request, response) => {
     // Parsing resolves "..", and the path is not decoded afterwards, so it stays in the folder.
@@ -35,6 +44,7 @@ export async function serveFolder(folder: string, { isolated = false } = {}): Pr
     const headers = {
       'Content-Type': CONTENT_TYPES[extname(path)] ?? 'application/octet-stream',
       ...(isolated && ISOLATION_HEADERS),
+      ...extra,
     };
     readFile(path).then(
       (body) => {
