@@ -1,4 +1,4 @@
-// Prints the milliseconds that deduplicating 10,000 constants takes, and then 100,000.
+// Prints the milliseconds that deduplicating 1,000 constants takes, then 10,000 and 100,000.
 
 #include <chrono>
 #include <cstdio>
@@ -24,7 +24,8 @@ void fill(Graph& graph, size_t count) {
   graph.addOutput({.name = "y", .value = ops::Builder(graph).concat(parts, 0)});
 }
 
-/// Both sizes make `kTotal` constants first, so that the smaller does not find its own in cache.
+/// Every size makes `kTotal` constants first, so that each starts with a cold cache. But a small
+/// graph stays there once it is read, and the pass reads a constant again when its twin comes.
 double millisecondsFor(size_t count) {
   std::deque<Graph> graphs(kTotal / count);
   for (Graph& graph : graphs) fill(graph, count);
@@ -38,11 +39,13 @@ double millisecondsFor(size_t count) {
 }  // namespace lanewise
 
 int main() {
-  double few = std::numeric_limits<double>::infinity();
-  double many = few;
+  constexpr std::array<size_t, 3> kCounts{1'000, 10'000, 100'000};
+  std::array<double, kCounts.size()> best{};
+  best.fill(std::numeric_limits<double>::infinity());
   for (int round = 0; round < lanewise::kRounds; ++round) {
-    few = std::min(few, lanewise::millisecondsFor(10'000));
-    many = std::min(many, lanewise::millisecondsFor(100'000));
+    for (size_t size = 0; size < kCounts.size(); ++size) {
+      best[size] = std::min(best[size], lanewise::millisecondsFor(kCounts[size]));
+    }
   }
-  std::printf("[%f, %f]\n", few, many);
+  std::printf("[%f, %f, %f]\n", best[0], best[1], best[2]);
 }

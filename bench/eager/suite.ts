@@ -4,7 +4,7 @@ import { type Measure, withBrowser } from '../harness/browser.ts';
 import { chooseCases } from '../harness/choice.ts';
 import { type Duel, speedup, summarise } from '../harness/speedup.ts';
 import type { Options, Suite } from '../harness/suite.ts';
-import { type Columns, rounded, tabulate, times } from '../harness/table.ts';
+import { type Columns, formatTable, rounded, tabulate, times } from '../harness/table.ts';
 import { CASES, nameOf } from './cases.ts';
 import type { Request } from './measure.ts';
 
@@ -17,10 +17,15 @@ const COLUMNS: Columns<Duel> = {
 async function timeDeduplication({ print }: Options): Promise<object> {
   const program = fromRoot('build/wasm/bench/eager/bench-deduplicate.cjs');
   const output = await run(process.execPath, [program], { output: 'capture' });
-  const [few, many] = JSON.parse(output) as [number, number];
-  const both = `${rounded(few)} ms for 10,000 and ${rounded(many)} ms for 100,000`;
-  print(`Deduplicating constants, in Node: ${both}, ${(many / few).toFixed(1)} times as long.`);
-  return { few, many };
+  const milliseconds = JSON.parse(output) as number[];
+  const rows = milliseconds.map((time, index) => {
+    const before = milliseconds[index - 1];
+    const constants = (1000 * 10 ** index).toLocaleString('en');
+    return [constants, rounded(time), before ? times(time / before) : ''];
+  });
+  const header = ['Constants', 'ms to deduplicate, in Node', 'Over the row above'];
+  print(`${formatTable(header, rows, 0)}\n`);
+  return milliseconds;
 }
 
 export const runEagerSuite: Suite = async (words, options) => {

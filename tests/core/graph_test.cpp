@@ -87,6 +87,12 @@ TEST_CASE("constants merge only when dtype, shape, annotations and bits all agre
   CHECK_FALSE(
       merges(like(DType::Int8, {8}, quantized(0.5)), like(DType::Int8, {8}, quantized(0.25))));
   CHECK_FALSE(merges(like(DType::Int8, {8}, quantized(0.5)), like(DType::Int8, {8})));
+
+  std::vector<float> weights(1000, 1);
+  const Tensor large = Tensor::vectorOf(weights);
+  CHECK(merges(large, large.clone()));
+  weights.back() = 2;
+  CHECK_FALSE(merges(large, Tensor::vectorOf(weights)));
 }
 
 TEST_CASE("the arena keeps live blocks apart, and in place while they fit") {
