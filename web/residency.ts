@@ -14,8 +14,13 @@ const BUDGET_BYTES = 64 * 2 ** 20;
 /** Charged for even the smallest tensor, which also bounds how many objects the list keeps alive. */
 const LEAST_BYTES = 16 * 2 ** 10;
 
+/** With each call, this share of what earlier calls were lent stays on top of the budget. */
+const FADING = 15 / 16;
+
 /** The residents, from the least recently used on. */
 const residents: { oldest?: Elements; newest?: Elements; bytes: number } = { bytes: 0 };
+/** Arguments tend to come again, as a decoder's cache does, so they get room beyond the budget. */
+let lentBytes = 0;
 
 export class Elements {
   #heap: HeapTensor | undefined;
@@ -55,17 +60,22 @@ export class Elements {
     const copies: Handle[] = [];
     try {
       const handles: Handle[] = [];
-      for (const elements of list) handles.push(elements.#handle(copies));
-      Elements.#trim(list);
+      let bytes = 0;
+      for (const elements of list) {
+        handles.push(elements.#handle(copies));
+        if (elements.#heap) bytes += elements.#charge;
+      }
+      lentBytes = Math.max(bytes, lentBytes * FADING);
+      Elements.#trim();
       return use(handles);
     } finally {
       for (const handle of copies) core().releaseTensor(handle);
     }
   }
 
-  /** Makes room before the heap is asked for more. Those in use are the newest, and stay. */
-  static #trim(inUse: readonly Elements[] = []): void {
-    while (residents.bytes > BUDGET_BYTES && residents.oldest && !inUse.includes(residents.oldest))
+  /** Makes room before the heap is asked for more. Those being lent are the newest, and stay. */
+  static #trim(): void {
+    while (residents.bytes > BUDGET_BYTES + lentBytes && residents.oldest)
       residents.oldest.#moveOut();
   }
 

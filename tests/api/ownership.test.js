@@ -1,4 +1,6 @@
-import { loadModel, runtimeInfo } from 'lanewise';
+import { jest } from '@jest/globals';
+import { loadModel, runtimeInfo, tensor } from 'lanewise';
+import { InferenceSession, Tensor } from 'lanewise/onnxruntime';
 
 import { f32, i64 } from '../support/arrays.js';
 import { expectClose } from '../support/close.js';
@@ -19,6 +21,15 @@ const zeros = (...shape) => ({
   shape,
   data: new Float32Array(shape.reduce((a, b) => a * b)),
 });
+
+/** Each entry's way to load a model, and to make a tensor. */
+const STARTERS = {
+  lanewise: async (bytes) => [await loadModel(bytes), ({ data }) => tensor(data)],
+  'lanewise/onnxruntime': async (bytes) => [
+    await InferenceSession.create(bytes),
+    ({ data }) => new Tensor(data),
+  ],
+};
 
 async function growHeap() {
   const before = runtimeInfo().heapBytes;
@@ -140,3 +151,23 @@ describe('disposing', () => {
       await expectExampleRuns(model);
     }));
 });
+
+test.each(Object.keys(STARTERS))(
+  'through %s, a result that comes back as an input stays in the heap, even past its budget',
+  async (entry) => {
+    const feeds = { token: f32([1]), cache: zeros(17 * MEBIBYTE) };
+    const bytes = onnxModel(feeds, { next: op('Add', ['cache', 'token']) });
+    const [model, toTensor] = await STARTERS[entry](bytes);
+
+    // Elements enter the heap through this method.
+    const set = jest.spyOn(Uint8Array.prototype, 'set');
+    let cache = toTensor(feeds.cache);
+    for (let step = 0; step < 4; step++) {
+      cache = (await model.run({ token: toTensor(feeds.token), cache })).next;
+    }
+    const largeCopies = set.mock.calls.filter(([source]) => source.length > MEBIBYTE).length;
+    set.mockRestore();
+    expect(largeCopies).toBe(1);
+    expect(cache.data.at(-1)).toBe(4);
+  },
+);
