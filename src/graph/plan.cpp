@@ -6,14 +6,12 @@
 namespace lanewise {
 namespace {
 
-/// Whether there is so little data that even timing the work would slow it.
-bool isTiny(const Frame& frame) {
+/// Whether there is so little data that the work is not worth trying to share.
+bool isTiny(Inputs inputs, std::span<const TensorInfo> outputs) {
   constexpr size_t kTinyBytes = 8 * 1024;
-  const auto isSmall = [](const TensorInfo* info) {
-    return !info || !info->data || info->bytes() <= kTinyBytes;
-  };
-  return std::ranges::all_of(frame.inputs, isSmall) &&
-         std::ranges::all_of(frame.outputs, [&](const TensorInfo& info) { return isSmall(&info); });
+  const auto isSmall = [](const TensorInfo* info) { return !info || info->bytes() <= kTinyBytes; };
+  return std::ranges::all_of(inputs, isSmall) &&
+         std::ranges::all_of(outputs, [&](const TensorInfo& info) { return isSmall(&info); });
 }
 
 void runOnPool(const Stage& stage, const Frame& frame, size_t workspaceBytes) {
@@ -43,10 +41,12 @@ std::byte* Frame::address(Slot slot) const {
 
 void Plan::run(Inputs inputs, Outputs outputs, std::byte* memory) const {
   const Frame frame{inputs, outputs, memory, memory + scratchBytes};
-  if (parallel::hasIdleHelpers() && !isTiny(frame)) {
-    for (const Stage& stage : stages) runOnPool(stage, frame, workspaceBytes);
-  } else {
-    for (const Stage& stage : stages) stage.run(frame, {0, stage.units});
+  for (const Stage& stage : stages) {
+    if (parallel::mayRunPlainly(stage.units, stage.cost)) {
+      stage.run(frame, {0, stage.units});
+    } else {
+      runOnPool(stage, frame, workspaceBytes);
+    }
   }
   for (const TensorInfo& output : outputs) {
     if (output.dtype == DType::String) output.storage->adoptStrings();
@@ -90,6 +90,9 @@ void Planner::add(Stage stage) {
 
 Plan Planner::finish() && {
   for (Stage& stage : std::views::reverse(deferred_)) add(std::move(stage));
+  if (parallel::hasIdleHelpers() && isTiny(inputs, outputs)) {
+    for (const Stage& stage : plan_.stages) stage.cost.record(0);
+  }
   return std::move(plan_);
 }
 

@@ -146,14 +146,16 @@ Pool pool;
 
 bool hasIdleHelpers() { return pool.hasIdleHelpers(); }
 
-void run(const Job& job, Cost& cost) {
-  if (job.units == 1 || !hasIdleHelpers()) return job.run({0, job.units}, job.workspace);
-  if (cost.isWorthSharing()) return cost.record(pool.share(job, cost.grain(job.units)));
-
+bool mayRunPlainly(size_t units, const Cost& cost) {
+  if (units == 1 || !hasIdleHelpers()) return true;
   // Short jobs would feel the clock, so few are timed. A prime seldom falls in step with a model.
   constexpr uint32_t kShortJobsPerTiming = 61;
   static uint32_t shortJobs = 0;
-  if (++shortJobs % kShortJobsPerTiming != 0) return job.run({0, job.units}, job.workspace);
+  return !cost.isWorthSharing() && ++shortJobs % kShortJobsPerTiming != 0;
+}
+
+void run(const Job& job, Cost& cost) {
+  if (cost.isWorthSharing()) return cost.record(pool.share(job, cost.grain(job.units)));
   const double start = nowInMicroseconds();
   job.run({0, job.units}, job.workspace);
   cost.record(nowInMicroseconds() - start);

@@ -23,10 +23,13 @@ struct Job {
   std::function<void(Range units, std::byte* workspace)> run;
 };
 
-/// Whether `run` may use other threads. Inside a shared job it may not.
+/// Whether a job may use other threads. Inside a shared job it may not.
 bool hasIdleHelpers();
 
-/// Runs each unit once. If some throw, throws what the first of them in order did.
+/// Whether this run of a job may skip `run`, which would neither share it nor learn from it.
+bool mayRunPlainly(size_t units, const Cost& cost);
+
+/// Runs each unit of any other job once. If some throw, throws what the first of them in order did.
 void run(const Job& job, Cost& cost);
 
 /// Uses the caller and the helpers numbered below `threads`. The others sleep.
