@@ -20,6 +20,11 @@ export interface Request extends Settings {
   files: Record<string, string>;
   /** The URL of Piper, if the model is one that transcribes what Piper says. */
   voice?: string;
+  /**
+   * Where activations are rounded, a float's last bit can change a later word, even between the
+   * peer's own levels of optimisation.
+   */
+  sameIn: 'text' | 'first word';
 }
 
 export interface Decoding extends Duel {
@@ -84,7 +89,7 @@ async function decoder(
   }
   const generate = await pipeline('text-generation', 'model', options);
   const greedy = { max_new_tokens: NEW_TOKENS, do_sample: false };
-  return async () => JSON.stringify(await generate(PROMPT, greedy));
+  return async () => (await generate(PROMPT, greedy))[0]?.generated_text.slice(PROMPT.length) ?? '';
 }
 
 async function record(voice: string, settings: Settings): Promise<Float32Array> {
@@ -106,9 +111,11 @@ export default async function measure(request: Request): Promise<Decoding> {
   // Every text of either side must be the first one.
   let first: { text: string; runs: number } | undefined;
   const checked = (decode: () => Promise<string>) => async () => {
-    const text = await decode();
+    const words = (await decode()).trim().split(' ');
+    const text = words.slice(0, request.sameIn === 'text' ? Infinity : 1).join(' ');
     first ??= { text, runs: spent.runs };
-    if (text !== first.text) throw new Error(`the texts differ: ${first.text} and ${text}`);
+    if (!text || text !== first.text)
+      throw new Error(`the texts differ: ${first.text} and ${text}`);
   };
   const times = await race(
     { milliseconds: checked(ours), peerMilliseconds: checked(peer) },

@@ -9,13 +9,12 @@ import {
 } from '../../scripts/models/large-catalogue.ts';
 import { type Measure, urlOf, withBrowser } from '../harness/browser.ts';
 import { chooseCases } from '../harness/choice.ts';
-import type { Settings } from '../harness/runtimes.ts';
 import { DUEL_COLUMNS, summarise } from '../harness/speedup.ts';
 import type { Suite } from '../harness/suite.ts';
-import { type Case, type Columns, tabulate } from '../harness/table.ts';
+import { type Columns, tabulate } from '../harness/table.ts';
 import type { Decoding, Request } from './measure.ts';
 
-type Job = Omit<Request, keyof Settings>;
+type Job = Pick<Request, 'dtype' | 'files' | 'voice'>;
 
 async function hubUrls(repository: HubRepository, files: string[]): Promise<Job['files']> {
   const find = async (file: string) => [file, urlOf(await ensureHubFile(repository, file))];
@@ -35,24 +34,30 @@ async function whisper(dtype: Job['dtype']): Promise<Job> {
   return { dtype, files, voice: urlOf(await ensureModel('piper')) };
 }
 
-const CASES = [
+const JOBS: { name: string; prepare: () => Promise<Job>; sameIn?: Request['sameIn'] }[] = [
   { name: 'distilgpt2-fp32', prepare: () => gpt2() },
-  { name: 'distilgpt2-q8', prepare: () => gpt2('int8') },
+  { name: 'distilgpt2-q8', prepare: () => gpt2('int8'), sameIn: 'first word' },
   { name: 'distilgpt2-q4', prepare: () => gpt2('4-bit') },
   { name: 'whisper-tiny-fp32', prepare: () => whisper('fp32') },
   { name: 'whisper-tiny-q8', prepare: () => whisper('q8') },
-].map((item) => ({ ...item, peer: 'onnxruntime-web' }) satisfies Case);
+];
 
-const COLUMNS: Columns<Decoding> = { ...DUEL_COLUMNS, Runs: ({ runs }) => String(runs) };
+const CASES = JOBS.map((job) => ({ sameIn: 'text' as const, ...job, peer: 'onnxruntime-web' }));
+
+const COLUMNS: Columns<Decoding & Pick<Request, 'sameIn'>> = {
+  ...DUEL_COLUMNS,
+  Runs: ({ runs }) => String(runs),
+  'Same on both': ({ sameIn }) => sameIn,
+};
 
 export const runTransformersSuite: Suite = (words, options) => {
   const cases = chooseCases(words, CASES);
   return withBrowser('transformers', options, async (measure: Measure<Request, Decoding>) => {
-    const race = async ({ prepare }: (typeof cases)[number]) =>
-      measure({ ...options, ...(await prepare()) });
+    const race = async ({ prepare, sameIn }: (typeof cases)[number]) =>
+      measure({ ...options, ...(await prepare()), sameIn });
     const rows = await tabulate(cases, race, COLUMNS, options);
     const means = summarise(rows, options);
-    options.print('ms: the time in the runtime for one text, which is the same on both sides.');
+    options.print('ms: the time in the runtime for one text, in that many runs.');
     return { means, rows };
   });
 };
