@@ -21,25 +21,50 @@ constexpr size_t kLanes = simd::kLanes<float>;
   for (size_t i = 0; i < count; i += simd::kVectorBytes) simd::store(to + i, simd::splat(fill));
 }
 
+/// Copies a run of `bytes` to each of `count` patches.
+void copyRuns(const uint8_t* from, size_t fromStep, uint8_t* to, size_t toStep, size_t count,
+              size_t bytes) {
+  const auto copyEach = [&](const auto& copy) {
+    for (; count > 0; --count, from += fromStep, to += toStep) copy();
+  };
+  // A network's first layer has runs so short that a loop would cost more than the copy.
+  simd::unroll<4>([&]<size_t Last> {
+    if (divideUp(bytes, simd::kVectorBytes) != Last + 1) return;
+    copyEach([&] {
+      simd::unroll<Last + 1>([&]<size_t V> {
+        simd::store(to + V * simd::kVectorBytes, simd::load(from + V * simd::kVectorBytes));
+      });
+    });
+  });
+  copyEach([&] { copyRoughly(from, to, bytes); });
+}
+
 /// Gathers one line of the kernel, for output pixels `xs` of one line.
 void gatherLine(const WindowAxis& width, const uint8_t* line, size_t pixelStride, size_t channels,
                 Range xs, uint8_t padding, uint8_t* patches, size_t stride) {
-  const bool tapsAdjoin = width.dilation == 1 && pixelStride == channels;
-  const ptrdiff_t lastInside = static_cast<ptrdiff_t>(width.input - width.kernel);
-  for (size_t x = xs.begin; x < xs.end; ++x, patches += stride) {
-    const ptrdiff_t start = width.position(x, 0);
-    if (tapsAdjoin && start >= 0 && start <= lastInside) {
-      copyRoughly(line + static_cast<size_t>(start) * pixelStride, patches,
-                  width.kernel * channels);
-      continue;
-    }
-    for (size_t tap = 0; tap < width.kernel; ++tap) {
-      if (const auto at = static_cast<size_t>(width.position(x, tap)); at < width.input) {
-        copyRoughly(line + at * pixelStride, patches + tap * channels, channels);
-      } else {
-        fillRoughly(patches + tap * channels, channels, padding);
+  const auto gatherTaps = [&](Range edge) {
+    for (size_t x = edge.begin; x < edge.end; ++x) {
+      uint8_t* to = patches + (x - xs.begin) * stride;
+      for (size_t tap = 0; tap < width.kernel; ++tap, to += channels) {
+        if (const auto at = static_cast<size_t>(width.position(x, tap)); at < width.input) {
+          copyRoughly(line + at * pixelStride, to, channels);
+        } else {
+          fillRoughly(to, channels, padding);
+        }
       }
     }
+  };
+  Range whole = xs;
+  while (whole.size() > 0 && !width.isInside({whole.begin, whole.begin + 1})) ++whole.begin;
+  while (whole.size() > 0 && !width.isInside(whole)) --whole.end;
+  gatherTaps({xs.begin, whole.begin});
+  gatherTaps({whole.end, xs.end});
+  const size_t tapsAtOnce = width.dilation == 1 && pixelStride == channels ? width.kernel : 1;
+  for (size_t tap = 0; tap < width.kernel && whole.size() > 0; tap += tapsAtOnce) {
+    copyRuns(line + static_cast<size_t>(width.position(whole.begin, tap)) * pixelStride,
+             width.stride * pixelStride,
+             patches + (whole.begin - xs.begin) * stride + tap * channels, stride, whole.size(),
+             tapsAtOnce * channels);
   }
 }
 

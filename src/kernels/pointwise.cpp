@@ -54,10 +54,11 @@ void vectorRow(const ChainStep& step, const Row& row) {
   }
 }
 
-/// The common functions that cost less than the loop around them.
+/// The common functions that cost no more than the loop around them.
 constexpr bool isCheap(Function function) {
   using enum Function;
-  return std::ranges::contains(std::array{Add, Subtract, Multiply, Relu, Clamp, Affine}, function);
+  return std::ranges::contains(std::array{Add, Subtract, Multiply, Relu, Clamp, Affine, HardSwish},
+                               function);
 }
 
 /// Unrolled, with fixed steps and a repeated operand in a register.

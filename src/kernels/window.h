@@ -16,6 +16,9 @@ struct WindowAxis {
   ptrdiff_t padBefore = 0;
   ptrdiff_t padAfter = 0;
 
+  /// Whether this is only a stand-in for an axis that the image lacks.
+  bool isAbsent() const { return input == 1 && output == 1 && kernel == 1 && padBefore == 0; }
+
   /// The input index under a tap. It is out of range in the padding.
   ptrdiff_t position(size_t outputIndex, size_t tap) const {
     return static_cast<ptrdiff_t>(outputIndex * stride + tap * dilation) - padBefore;
@@ -29,6 +32,12 @@ struct WindowAxis {
       return std::min(dilation == 1 ? gap : divideUp(gap, dilation), kernel);
     };
     return {tapsBefore(low), tapsBefore(high)};
+  }
+
+  /// Whether no window of these outputs reaches into the padding.
+  bool isInside(Range outputs) const {
+    return position(outputs.begin, 0) >= 0 &&
+           std::cmp_less(position(outputs.end - 1, kernel - 1), input);
   }
 
   /// The taps that land on the input.
