@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "kernels/depthwise_3x3.h"
 #include "simd/vector.h"
 
 namespace lanewise::kernels {
@@ -11,8 +12,7 @@ using simd::Floats;
 using simd::unroll;
 
 constexpr size_t kLanes = simd::kLanes<float>;
-/// Output pixels computed together. Enough sums to hide the latency of a multiply-add.
-constexpr size_t kStrip = 8;
+constexpr size_t kStrip = Depthwise::kStrip;
 
 /// A few adjacent taps, and the input pixels that they pass over in one strip. A pixel in the
 /// padding points at zeros, so the arithmetic has no edge cases.
@@ -120,44 +120,72 @@ void aim(TapRun& run, size_t column, size_t step, size_t count, size_t width, si
 
 }  // namespace
 
-size_t depthwiseWorkspaceBytes(const Window& window, size_t channels) {
+size_t Depthwise::workspaceBytes(const Window& window, size_t channels) {
   return checkedAdd(checkedMultiply(window.taps(), sizeof(TapRun)),
                     checkedMultiply(roundUp(channels, kLanes), sizeof(float)));
 }
 
-void depthwise(const Depthwise& problem, void* workspace, Range lines) {
-  const WindowAxis& width = problem.window.width;
-  const size_t channels = problem.channels;
-  const StripKernel kernel = chooseKernel(width);
-  auto* const zeros = static_cast<float*>(workspace);
-  auto* const runs = reinterpret_cast<TapRun*>(std::fill_n(zeros, roundUp(channels, kLanes), 0.0F));
-  Strip strip{.runs = runs,
-              .bias = problem.finish.bias ? problem.finish.bias : zeros,
-              .channels = channels,
-              .taps = problem.window.taps(),
-              .low = simd::splat(problem.finish.low),
-              .high = simd::splat(problem.finish.high)};
+Depthwise::Depthwise(const Window& window, size_t channels, const float* input,
+                     const Finish& finish, void* workspace)
+    : window_(window),
+      channels_(channels),
+      input_(input),
+      finish_(finish),
+      zeros_(static_cast<float*>(workspace)) {
+  std::fill_n(zeros_, roundUp(channels, kLanes), 0.0F);
+  if (!finish_.bias) finish_.bias = zeros_;
+}
 
-  for (size_t line = lines.begin; line < lines.end; ++line) {
-    TapRun* end = runs;
-    problem.window.forEachInputLine(line, [&](size_t inputLine, size_t firstTap) {
-      for (size_t tap = 0; tap < width.kernel; tap += kernel.taps, ++end) {
-        end->weights = problem.weights + (firstTap + tap) * kLanes;
-        end->line = problem.input + inputLine * width.input * channels;
-        end->firstColumn = width.position(0, tap);
-      }
-    });
-    strip.runsEnd = end;
-    for (size_t x = 0; x < width.output; x += kStrip) {
-      for (TapRun* run = runs; run != end; ++run) {
-        aim(*run, static_cast<size_t>(run->firstColumn) + x * width.stride,
-            width.stride / kernel.stride, columnsFor(kernel.taps, kernel.stride), width.input,
-            channels, zeros);
-      }
-      strip.output = problem.output + (line * width.output + x) * channels;
-      strip.pixels = width.output - x;
-      kernel.run(strip);
+void Depthwise::run(const float* weights, size_t line, Range xs, float* output) const {
+  if (!suitsDepthwise3x3(window_, channels_)) return runStrips(weights, line, xs, output);
+  const WindowAxis& width = window_.width;
+  const ptrdiff_t firstColumn = width.position(xs.begin, 0);
+  Depthwise3x3 run{.lines = {zeros_, zeros_, zeros_},
+                   .padsBefore = firstColumn < 0,
+                   .padsAfter = std::cmp_equal(width.position(xs.end - 1, 2), width.input),
+                   .stride = width.stride,
+                   .channels = channels_,
+                   .weights = weights,
+                   .finish = finish_,
+                   .output = output,
+                   .pixels = xs.size()};
+  window_.forEachInputLine(line, [&](size_t inputLine, size_t firstTap) {
+    run.lines[firstTap / 3] =
+        input_ + (inputLine * width.input + firstColumn + run.padsBefore) * channels_;
+    run.steps[firstTap / 3] = channels_;
+  });
+  depthwise3x3(run);
+}
+
+void Depthwise::runStrips(const float* weights, size_t line, Range xs, float* output) const {
+  const WindowAxis& width = window_.width;
+  const StripKernel kernel = chooseKernel(width);
+  auto* const runs = reinterpret_cast<TapRun*>(zeros_ + roundUp(channels_, kLanes));
+  TapRun* end = runs;
+  window_.forEachInputLine(line, [&](size_t inputLine, size_t firstTap) {
+    for (size_t tap = 0; tap < width.kernel; tap += kernel.taps, ++end) {
+      end->weights = weights + (firstTap + tap) * kLanes;
+      end->line = input_ + inputLine * width.input * channels_;
+      end->firstColumn = width.position(0, tap);
     }
+  });
+
+  Strip strip{.runs = runs,
+              .runsEnd = end,
+              .bias = finish_.bias,
+              .channels = channels_,
+              .taps = window_.taps(),
+              .low = simd::splat(finish_.low),
+              .high = simd::splat(finish_.high)};
+  for (size_t x = xs.begin; x < xs.end; x += kStrip) {
+    for (TapRun* run = runs; run != end; ++run) {
+      aim(*run, static_cast<size_t>(run->firstColumn) + x * width.stride,
+          width.stride / kernel.stride, columnsFor(kernel.taps, kernel.stride), width.input,
+          channels_, zeros_);
+    }
+    strip.output = output + (x - xs.begin) * channels_;
+    strip.pixels = xs.end - x;
+    kernel.run(strip);
   }
 }
 

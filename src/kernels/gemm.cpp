@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "kernels/nonzeros.h"
 #include "simd/vector.h"
 
 namespace lanewise::kernels {
@@ -19,8 +20,11 @@ struct PanelWork {
   size_t depth;
   size_t aStride;
   size_t cStride;
-  /// Columns in the panel's last vector.
-  size_t lastLanes;
+  /// From a result to its addend, in bytes that wrap around. Zero if there is none.
+  uintptr_t addendDistance;
+  /// The first column, and how many there are.
+  size_t column;
+  size_t columns;
   /// Read a little at a time while this panel is multiplied, which brings it into the cache.
   const std::byte* nextPanel;
   size_t nextPanelRowBytes;
@@ -28,83 +32,208 @@ struct PanelWork {
   Floats high;
 };
 
-/// Computes `tiles` tiles of Rows x Vectors, one under the other. V8 has 15 vector registers on
-/// x86 and one spill halves the rate, so sums, a row of `b` and an element of `a` must fit in them.
+PanelWork workOf(const Gemm& problem, size_t panel) {
+  static constexpr std::array<float, Panels::kGemmWidth> kNoBias{};
+  const Panels& layout = problem.layout;
+  const Finish& finish = problem.finish;
+  const Range columns = layout.columnsOf({panel, panel + 1});
+  return {
+      .b = problem.b + columns.begin * layout.depth,
+      .bias = finish.bias ? finish.bias + columns.begin : kNoBias.data(),
+      .depth = layout.depth,
+      .aStride = problem.aStride,
+      .cStride = problem.cStride,
+      .addendDistance = finish.addend ? reinterpret_cast<uintptr_t>(finish.addend) -
+                                            reinterpret_cast<uintptr_t>(problem.c)
+                                      : 0,
+      .column = columns.begin,
+      .columns = columns.size(),
+      .nextPanel = reinterpret_cast<const std::byte*>(problem.b + columns.end * layout.depth),
+      .nextPanelRowBytes = (layout.firstColumn(panel + 2) - columns.end) * sizeof(float),
+      .low = simd::splat(finish.low),
+      .high = simd::splat(finish.high),
+  };
+}
+
+/// The sums of Rows x Vectors results. V8 has 15 vector registers on x86 and one spill halves the
+/// rate, so they must fit in those, with a row of `b` and an element of `a`.
+template <size_t Rows, size_t Vectors>
+struct Tile {
+  std::array<std::array<Floats, Vectors>, Rows> sums{};
+
+  [[gnu::always_inline]] void startFrom(const float* bias) {
+    unroll<Rows>([&]<size_t R> {
+      unroll<Vectors>([&]<size_t V> { sums[R][V] = simd::load(bias + V * kLanes); });
+    });
+  }
+
+  /// Adds a row of `b` times the element of `a` that `elementOf` gives for each row.
+  [[gnu::always_inline]] void add(const float* b, const auto& elementOf) {
+    std::array<Floats, Vectors> right{};
+    unroll<Vectors>([&]<size_t V> { right[V] = simd::load(b + V * kLanes); });
+    unroll<Rows>([&]<size_t R> {
+      const Floats element = simd::splat(elementOf(R));
+      unroll<Vectors>(
+          [&]<size_t V> { sums[R][V] = simd::multiplyAdd(element, right[V], sums[R][V]); });
+    });
+  }
+
+  [[gnu::always_inline]] void finish(const PanelWork& work, float* c) {
+    const size_t stride = work.cStride;
+    if (work.addendDistance != 0) {
+      const auto* addend =
+          reinterpret_cast<const float*>(reinterpret_cast<uintptr_t>(c) + work.addendDistance);
+      unroll<Rows>([&]<size_t R> {
+        unroll<Vectors>(
+            [&]<size_t V> { sums[R][V] += simd::load(addend + R * stride + V * kLanes); });
+      });
+    }
+    const Floats low = work.low;
+    const Floats high = work.high;
+    const size_t lastLanes = work.columns - (Vectors - 1) * kLanes;
+    unroll<Rows>([&]<size_t R> {
+      unroll<Vectors>([&]<size_t V> {
+        simd::storeFirst(c + V * kLanes, simd::clamp(sums[R][V], low, high),
+                         V + 1 < Vectors ? kLanes : lastLanes);
+      });
+      c += stride;
+    });
+  }
+};
+
+/// Computes `tiles` tiles, one under the other.
 template <size_t Rows, size_t Vectors>
 [[gnu::noinline]] void multiplyTiles(const PanelWork& work, const float* a, float* c,
                                      size_t tiles) {
+  constexpr size_t kWidth = Vectors * kLanes;
   const std::byte* ahead = work.nextPanel;
   // With few tiles, memory is busy throughout as it is.
   const size_t aheadStep = tiles > 2 ? work.nextPanelRowBytes / tiles : 0;
-  for (; tiles > 0; --tiles, a += Rows * work.aStride) {
-    std::array<std::array<Floats, Vectors>, Rows> sums{};
+  for (; tiles > 0; --tiles, a += Rows * work.aStride, c += Rows * work.cStride) {
+    Tile<Rows, Vectors> tile;
+    tile.startFrom(work.bias);
     std::array<const float*, Rows> rows{};
-    unroll<Rows>([&]<size_t R> {
-      rows[R] = a + R * work.aStride;
-      unroll<Vectors>([&]<size_t V> { sums[R][V] = simd::load(work.bias + V * kLanes); });
-    });
-
+    unroll<Rows>([&]<size_t R> { rows[R] = a + R * work.aStride; });
+    const auto next = [&](size_t row) { return *rows[row]++; };
     const float* b = work.b;
-    for (size_t left = work.depth; left > 0; --left, b += Vectors * kLanes, ahead += aheadStep) {
-      simd::touch(ahead);
-      std::array<Floats, Vectors> right{};
-      unroll<Vectors>([&]<size_t V> { right[V] = simd::load(b + V * kLanes); });
-      unroll<Rows>([&]<size_t R> {
-        const Floats element = simd::splat(*rows[R]++);
-        unroll<Vectors>(
-            [&]<size_t V> { sums[R][V] = simd::multiplyAdd(element, right[V], sums[R][V]); });
-      });
+    if constexpr (Rows == 1) {
+      // So few sums would each wait for their last multiply-add, so odd steps have their own.
+      Tile<1, Vectors> odd;
+      for (size_t left = work.depth / 2; left > 0; --left, b += 2 * kWidth) {
+        tile.add(b, next);
+        odd.add(b + kWidth, next);
+      }
+      if (work.depth % 2 == 1) tile.add(b, next);
+      unroll<Vectors>([&]<size_t V> { tile.sums[0][V] += odd.sums[0][V]; });
+    } else {
+      for (size_t left = work.depth; left > 0; --left, b += kWidth, ahead += aheadStep) {
+        simd::touch(ahead);
+        tile.add(b, next);
+      }
     }
-
-    unroll<Rows>([&]<size_t R> {
-      unroll<Vectors>([&]<size_t V> {
-        simd::storeFirst(c + V * kLanes, simd::clamp(sums[R][V], work.low, work.high),
-                         V + 1 < Vectors ? kLanes : work.lastLanes);
-      });
-      c += work.cStride;
-    });
+    tile.finish(work, c);
   }
 }
 
 /// Covers the rows with the tallest tile, and what is left with shorter ones.
 template <size_t Rows, size_t Vectors>
-void multiplyPanel(const PanelWork& work, const float* a, float* c, size_t rows) {
+void multiplyRows(const PanelWork& work, const float* a, float* c, size_t rows) {
   const size_t tiles = rows / Rows;
   if (tiles > 0) multiplyTiles<Rows, Vectors>(work, a, c, tiles);
   if constexpr (Rows > 1) {
     const size_t done = tiles * Rows;
-    multiplyPanel<(Rows + 1) / 2, Vectors>(work, a + done * work.aStride, c + done * work.cStride,
-                                           rows - done);
+    multiplyRows<(Rows + 1) / 2, Vectors>(work, a + done * work.aStride, c + done * work.cStride,
+                                          rows - done);
   }
+}
+
+void multiplyPanel(const PanelWork& work, const float* a, float* c, size_t rows) {
+  switch (divideUp(work.columns, kLanes)) {
+    case 3: return multiplyRows<3, 3>(work, a, c, rows);
+    case 2: return multiplyRows<4, 2>(work, a, c, rows);
+    default: return multiplyRows<6, 1>(work, a, c, rows);
+  }
+}
+
+// After a ReLU about half of `a` is zeros, and neighbouring pixels have them in much the same
+// places. So a tile can visit only the steps at which one of its rows has something to add.
+
+/// For tile after tile, how many steps it visits, and then those steps.
+using StepLists = std::array<uint16_t, 32 * 1024>;
+
+template <size_t Vectors>
+[[gnu::noinline]] void multiplyListedTiles(const PanelWork& work, const float* a, float* c,
+                                           const uint16_t* lists, const uint16_t* listsEnd) {
+  const std::byte* ahead = work.nextPanel;
+  const size_t aheadStep = work.nextPanelRowBytes * work.depth / (listsEnd - lists);
+  for (; lists != listsEnd; a += kListedRows * work.aStride, c += kListedRows * work.cStride) {
+    Tile<kListedRows, Vectors> tile;
+    tile.startFrom(work.bias);
+    std::array<const float*, kListedRows> rows{};
+    unroll<kListedRows>([&]<size_t R> { rows[R] = a + R * work.aStride; });
+    const uint16_t* end = lists + 1 + *lists;
+    for (++lists; lists != end; ++lists, ahead += aheadStep) {
+      simd::touch(ahead);
+      const size_t step = *lists;
+      tile.add(work.b + step * Vectors * kLanes, [&](size_t row) { return rows[row][step]; });
+    }
+    tile.finish(work, c);
+  }
+}
+
+/// Judges by the middle tile. The answer is the same whichever panels are then computed.
+bool skippingZerosPays(const Gemm& problem, StepLists& lists) {
+  const auto [depth, columns, width] = problem.layout;
+  constexpr size_t kLeastDepth = 32;
+  constexpr size_t kLeastColumns = 16;
+  if (!problem.isFinite || problem.rows < kListedRows || depth < kLeastDepth ||
+      depth > lists.size() / 2 || columns < kLeastColumns) {
+    return false;
+  }
+  const float* middle = problem.a + (problem.rows - kListedRows) / 2 * problem.aStride;
+  const size_t visited =
+      listNonzeroColumns(middle, problem.aStride, depth, lists.data()) - lists.data();
+  // In steps: the end of each list is mispredicted, and making it costs as much as three columns.
+  return visited + 5 + 3 * depth / columns < depth - depth / 16;
+}
+
+/// Returns how many rows it has done, which leaves fewer than a tile's.
+size_t multiplySkippingZeros(const Gemm& problem, Range panels, StepLists& lists) {
+  const size_t depth = problem.layout.depth;
+  size_t row = 0;
+  while (row + kListedRows <= problem.rows) {
+    const size_t first = row;
+    uint16_t* end = lists.data();
+    for (; row + kListedRows <= problem.rows &&
+           end + 1 + depth + kListSlack <= lists.data() + lists.size();
+         row += kListedRows) {
+      uint16_t* count = end;
+      end =
+          listNonzeroColumns(problem.a + row * problem.aStride, problem.aStride, depth, count + 1);
+      *count = end - count - 1;
+    }
+    for (size_t panel = panels.begin; panel < panels.end; ++panel) {
+      const PanelWork work = workOf(problem, panel);
+      (work.columns > 2 * kLanes
+           ? multiplyListedTiles<3>
+           : multiplyListedTiles<2>)(work, problem.a + first * problem.aStride,
+                                     problem.c + first * problem.cStride + work.column,
+                                     lists.data(), end);
+    }
+  }
+  return row;
 }
 
 }  // namespace
 
 void gemm(const Gemm& problem, Range panels) {
-  static constexpr std::array<float, Panels::kGemmWidth> kNoBias{};
-  const Finish& finish = problem.finish;
-  for (size_t panel = panels.begin; panel < panels.end; ++panel) {
-    const Range columns = problem.layout.columnsOf({panel, panel + 1});
-    const Range next = problem.layout.columnsOf({panel + 1, panel + 2});
-    const PanelWork work{
-        .b = problem.b + columns.begin * problem.layout.depth,
-        .bias = finish.bias ? finish.bias + columns.begin : kNoBias.data(),
-        .depth = problem.layout.depth,
-        .aStride = problem.aStride,
-        .cStride = problem.cStride,
-        .lastLanes = (columns.size() - 1) % kLanes + 1,
-        .nextPanel =
-            reinterpret_cast<const std::byte*>(problem.b + next.begin * problem.layout.depth),
-        .nextPanelRowBytes = next.size() * sizeof(float),
-        .low = simd::splat(finish.low),
-        .high = simd::splat(finish.high),
-    };
-    float* c = problem.c + columns.begin;
-    switch (divideUp(columns.size(), kLanes)) {
-      case 3: multiplyPanel<3, 3>(work, problem.a, c, problem.rows); break;
-      case 2: multiplyPanel<4, 2>(work, problem.a, c, problem.rows); break;
-      default: multiplyPanel<6, 1>(work, problem.a, c, problem.rows);
-    }
+  StepLists lists;
+  const size_t done =
+      skippingZerosPays(problem, lists) ? multiplySkippingZeros(problem, panels, lists) : 0;
+  for (size_t panel = panels.begin; panel < panels.end && done < problem.rows; ++panel) {
+    const PanelWork work = workOf(problem, panel);
+    multiplyPanel(work, problem.a + done * problem.aStride,
+                  problem.c + done * problem.cStride + work.column, problem.rows - done);
   }
 }
 

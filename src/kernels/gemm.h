@@ -11,8 +11,8 @@ namespace lanewise::kernels {
 /// Every tile height divides this, so blocks of a multiple of it waste no work.
 inline constexpr size_t kGemmRowStep = 12;
 
-/// c = clamp(a * b + bias). Only `b` is packed: reading `a` in place costs nothing in wasm, where
-/// each of its elements is broadcast by a load of its own anyway.
+/// c = clamp(a * b + bias + addend). Only `b` is packed: reading `a` in place costs nothing in
+/// wasm, where each of its elements is broadcast by a load of its own anyway.
 struct Gemm {
   const float* a;
   size_t aStride;
@@ -22,6 +22,8 @@ struct Gemm {
   float* c;
   size_t cStride;
   Finish finish;
+  /// Whether `b` is known to be, so that zeros in `a` may be passed over.
+  bool isFinite = false;
 };
 
 /// Computes the columns of `panels`, in every row.

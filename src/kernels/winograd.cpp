@@ -15,62 +15,49 @@ using simd::multiplyAdd;
 using simd::unroll;
 
 constexpr size_t kLanes = Panels::kLanes;
+constexpr size_t kTile = Winograd::kTile;
+constexpr size_t kSide = Winograd::kSide;
+constexpr size_t kTaps = 9;
+/// An extra cache line keeps matrices from competing for the same cache sets.
+constexpr size_t kStagger = 16;
 
 template <size_t Size>
 using Line = std::array<Floats, Size>;
 
-/// The one-dimensional transforms. They evaluate polynomials at a few points and interpolate back.
-template <size_t Tile>
-struct Transforms;
+// The transforms along one axis. They evaluate polynomials at 0, a, -a, b, -b and infinity, and
+// interpolate back. These two points round less than the usual 1 and 2 do.
+constexpr float kB = std::numbers::sqrt2_v<float>;
+constexpr float kA = kB / 2;
 
-/// At 0, 1, -1 and infinity.
-template <>
-struct Transforms<2> {
-  static Line<4> input(const Line<4>& d) {
-    return {d[0] - d[2], d[2] + d[1], d[2] - d[1], d[3] - d[1]};
-  }
-  static Line<4> weights(const Line<3>& g) {
-    return {g[0], (g[0] + g[2] + g[1]) * 0.5F, (g[0] + g[2] - g[1]) * 0.5F, g[2]};
-  }
-  static Line<3> taps(const Line<4>& u) { return {u[0], u[1] - u[2], u[3]}; }
-  static Line<2> output(const Line<4>& m) { return {m[0] + m[1] + m[2], m[1] - m[2] + m[3]}; }
-};
+[[gnu::always_inline]] inline Line<kSide> inputLine(const Line<kSide>& d) {
+  const Floats evenA = multiplyAdd(d[2], constant<-2.0F>(), d[4]);
+  const Floats oddA = multiplyAdd(d[1], constant<-2.0F>(), d[3]) * constant<kA>();
+  const Floats evenB = multiplyAdd(d[2], constant<-0.5F>(), d[4]);
+  const Floats oddB = multiplyAdd(d[1], constant<-0.5F>(), d[3]) * constant<kB>();
+  return {multiplyAdd(d[2], constant<-2.5F>(), d[0] + d[4]),
+          evenA + oddA,
+          evenA - oddA,
+          evenB + oddB,
+          evenB - oddB,
+          multiplyAdd(d[3], constant<-2.5F>(), d[1] + d[5])};
+}
 
-/// At 0, a, -a, b, -b and infinity. These two round less than the usual 1 and 2 do.
-template <>
-struct Transforms<4> {
-  static constexpr float kB = std::numbers::sqrt2_v<float>;
-  static constexpr float kA = kB / 2;
+[[gnu::always_inline]] inline Line<kSide> weightLine(const Line<3>& g) {
+  const Floats evenA = (g[0] + g[0] + g[2]) * constant<-1.0F / 3>();
+  const Floats oddA = g[1] * constant<kA * -2 / 3>();
+  const Floats evenB = (g[2] + g[2] + g[0]) * constant<1.0F / 6>();
+  const Floats oddB = g[1] * constant<kB / 6>();
+  return {g[0], evenA + oddA, evenA - oddA, evenB + oddB, evenB - oddB, g[2]};
+}
 
-  static Line<6> input(const Line<6>& d) {
-    const Floats evenA = multiplyAdd(d[2], constant<-2.0F>(), d[4]);
-    const Floats oddA = multiplyAdd(d[1], constant<-2.0F>(), d[3]) * constant<kA>();
-    const Floats evenB = multiplyAdd(d[2], constant<-0.5F>(), d[4]);
-    const Floats oddB = multiplyAdd(d[1], constant<-0.5F>(), d[3]) * constant<kB>();
-    return {multiplyAdd(d[2], constant<-2.5F>(), d[0] + d[4]),
-            evenA + oddA,
-            evenA - oddA,
-            evenB + oddB,
-            evenB - oddB,
-            multiplyAdd(d[3], constant<-2.5F>(), d[1] + d[5])};
-  }
-  static Line<6> weights(const Line<3>& g) {
-    const Floats evenA = (g[0] + g[2] * 0.5F) * (-2.0F / 3);
-    const Floats oddA = g[1] * (kA * -2 / 3);
-    const Floats evenB = (g[0] + g[2] * 2.0F) * (1.0F / 6);
-    const Floats oddB = g[1] * (kB / 6);
-    return {g[0], evenA + oddA, evenA - oddA, evenB + oddB, evenB - oddB, g[2]};
-  }
-  static Line<3> taps(const Line<6>& u) { return {u[0], (u[3] - u[4]) * (3 / kB), u[5]}; }
-  static Line<4> output(const Line<6>& m) {
-    const Floats evenA = m[1] + m[2];
-    const Floats oddA = (m[1] - m[2]) * constant<kA>();
-    const Floats evenB = m[3] + m[4];
-    const Floats oddB = (m[3] - m[4]) * constant<kB>();
-    return {m[0] + evenA + evenB, oddA + oddB, multiplyAdd(evenA, constant<0.5F>(), evenB + evenB),
-            multiplyAdd(oddA, constant<0.5F>(), oddB + oddB + m[5])};
-  }
-};
+[[gnu::always_inline]] inline Line<kTile> outputLine(const Line<kSide>& m) {
+  const Floats evenA = m[1] + m[2];
+  const Floats oddA = (m[1] - m[2]) * constant<kA>();
+  const Floats evenB = m[3] + m[4];
+  const Floats oddB = (m[3] - m[4]) * constant<kB>();
+  return {m[0] + evenA + evenB, oddA + oddB, multiplyAdd(evenA, constant<0.5F>(), evenB + evenB),
+          multiplyAdd(oddA, constant<0.5F>(), oddB + oddB + m[5])};
+}
 
 /// Applies a transform down the columns of a square and then along its rows. `read` and `write`
 /// take a row-major index.
@@ -116,11 +103,10 @@ struct Matrices {
   size_t rowStride;
   size_t matrixStride;
 
-  /// The extra cache line keeps the matrices from competing for the same cache sets.
   Matrices(float* first, size_t tiles, size_t channels)
       : first(first),
         rowStride(roundUp(channels, kLanes)),
-        matrixStride(checkedMultiply(tiles, rowStride) + 16) {}
+        matrixStride(checkedMultiply(tiles, rowStride) + kStagger) {}
 };
 
 Matrices inputsOf(const Winograd& problem, const Winograd::Block& block) {
@@ -128,21 +114,19 @@ Matrices inputsOf(const Winograd& problem, const Winograd::Block& block) {
 }
 
 Matrices productsOf(const Winograd& problem, const Winograd::Block& block) {
-  const size_t offset = winogradMatrices(problem.tile) * inputsOf(problem, block).matrixStride;
+  const size_t offset = Winograd::kPoints * inputsOf(problem, block).matrixStride;
   return {block.matrices + offset, block.tiles.size(), problem.layout.columns};
 }
 
-template <size_t Tile>
 [[gnu::noinline]] void transformInputTile(const float* const* pixels, size_t channels, float* row,
                                           size_t matrixStride) {
   for (size_t channel = 0; channel < channels; channel += kLanes) {
     transformSquare(
-        Transforms<Tile>::input, [&](size_t at) { return simd::load(pixels[at] + channel); },
+        inputLine, [&](size_t at) { return simd::load(pixels[at] + channel); },
         [&](size_t at, Floats value) { simd::store(row + at * matrixStride + channel, value); });
   }
 }
 
-template <size_t Tile>
 [[gnu::noinline]] void transformOutputTile(const float* row, size_t matrixStride, size_t filters,
                                            const Finish& finish, float* const* pixels) {
   const Floats low = simd::splat(finish.low);
@@ -150,8 +134,7 @@ template <size_t Tile>
   for (size_t filter = 0; filter < filters; filter += kLanes) {
     const Floats bias = finish.bias ? simd::load(finish.bias + filter) : Floats{};
     transformSquare(
-        Transforms<Tile>::output,
-        [&](size_t at) { return simd::load(row + at * matrixStride + filter); },
+        outputLine, [&](size_t at) { return simd::load(row + at * matrixStride + filter); },
         [&](size_t at, Floats value) {
           simd::storeFirst(pixels[at] + filter, simd::clamp(value + bias, low, high),
                            filters - filter);
@@ -162,132 +145,124 @@ template <size_t Tile>
 /// The image and the first output pixel of a tile.
 std::array<size_t, 3> placeOf(const Winograd& problem, size_t index) {
   const size_t tileRow = index / problem.tilesAcross();
-  return {tileRow / problem.tilesDown(), tileRow % problem.tilesDown() * problem.tile,
-          index % problem.tilesAcross() * problem.tile};
+  return {tileRow / problem.tilesDown(), tileRow % problem.tilesDown() * kTile,
+          index % problem.tilesAcross() * kTile};
 }
 
-template <size_t Tile>
-void transformInputs(const Winograd& problem, const float* input, const Winograd::Block& block,
-                     Range tiles, float* zeros) {
-  const auto& [batch, depth, height, width] = problem.window;
-  const size_t channels = problem.layout.depth;
+/// One row of points, from a panel whose nine taps are `floats` each.
+[[gnu::noinline]] void transformWeightRow(size_t row, const float* panel, size_t floats,
+                                          float* points, size_t pointStride) {
+  // The transform is linear, so what it makes of each unit vector is what that tap counts for.
+  const Floats shares = weightLine({Floats{1, 0, 0}, Floats{0, 1, 0}, Floats{0, 0, 1}})[row];
+  const Floats top = simd::splat(shares[0]);
+  const Floats middle = simd::splat(shares[1]);
+  const Floats bottom = simd::splat(shares[2]);
+  for (const float* end = panel + floats; panel != end; panel += kLanes, points += kLanes) {
+    Line<3> mixed;
+    unroll<3>([&]<size_t X> {
+      const auto tap = [&](size_t y) { return simd::load(panel + (3 * y + X) * floats); };
+      mixed[X] = multiplyAdd(tap(2), bottom, multiplyAdd(tap(1), middle, tap(0) * top));
+    });
+    const Line<kSide> result = weightLine(mixed);
+    unroll<kSide>([&]<size_t X> { simd::store(points + X * pointStride, result[X]); });
+  }
+}
+
+/// The products at one point, for a packed matrix whose columns begin at `firstColumn`.
+void multiplyPoint(const Winograd& problem, const Winograd::Block& block, size_t point,
+                   const float* weights, const Panels& layout, size_t firstColumn) {
   const Matrices in = inputsOf(problem, block);
-  std::fill_n(zeros, channels, 0.0F);
-  for (size_t index = tiles.begin; index < tiles.end; ++index) {
-    const auto [image, y, x] = placeOf(problem, index);
-    const auto pixels = squareAt<Tile + 2, const float>(
-        input + image * height.input * width.input * channels, height.input, width.input, channels,
-        y - height.padBefore, x - width.padBefore, zeros);
-    transformInputTile<Tile>(pixels.data(), channels,
-                             in.first + (index - block.tiles.begin) * in.rowStride,
-                             in.matrixStride);
-  }
-}
-
-template <size_t Tile>
-void transformOutputs(const Winograd& problem, const Winograd::Block& block, Range tiles,
-                      const Finish& finish, float* output, float* overhang) {
-  const auto& [batch, depth, height, width] = problem.window;
-  const size_t filters = problem.layout.columns;
   const Matrices out = productsOf(problem, block);
-  for (size_t index = tiles.begin; index < tiles.end; ++index) {
-    const auto [image, y, x] = placeOf(problem, index);
-    const auto pixels = squareAt<Tile>(output + image * height.output * width.output * filters,
-                                       height.output, width.output, filters, y, x, overhang);
-    transformOutputTile<Tile>(out.first + (index - block.tiles.begin) * out.rowStride,
-                              out.matrixStride, filters, finish, pixels.data());
-  }
-}
-
-template <size_t Tile>
-void transformWeights(float* packed, size_t matrixFloats, Range floats) {
-  for (float* first = packed + floats.begin; first != packed + floats.end; first += kLanes) {
-    transformSquare(
-        Transforms<Tile>::weights, [&](size_t at) { return simd::load(first + at * matrixFloats); },
-        [&](size_t at, Floats value) { simd::store(first + at * matrixFloats, value); });
-  }
-}
-
-template <size_t Tile>
-void recoverTaps(const float* packed, size_t matrixFloats, Range floats, float* taps) {
-  for (size_t offset = 0; offset < floats.size(); offset += kLanes) {
-    transformSquare(
-        Transforms<Tile>::taps,
-        [&](size_t at) { return simd::load(packed + at * matrixFloats + floats.begin + offset); },
-        [&](size_t tap, Floats value) { simd::store(taps + tap * floats.size() + offset, value); });
-  }
-}
-
-constexpr size_t kTaps = 9;
-
-Range floatsOf(const Panels& layout, Range panels) {
-  const Range columns = layout.columnsOf(panels);
-  return {columns.begin * layout.depth, roundUp(columns.end, kLanes) * layout.depth};
+  gemm({.a = in.first + point * in.matrixStride,
+        .aStride = in.rowStride,
+        .rows = block.tiles.size(),
+        .b = weights,
+        .layout = layout,
+        .c = out.first + point * out.matrixStride + firstColumn,
+        .cStride = out.rowStride},
+       {0, layout.count()});
 }
 
 }  // namespace
 
-void packWinograd(size_t tile, const Panels& layout, const float* weights, float* packed,
-                  Range panels) {
-  // The transform treats every element alike, so it can work in place on packed taps.
-  for (size_t tap = 0; tap < kTaps; ++tap) {
-    packPanels(layout, {weights + tap * layout.depth, 1, kTaps * layout.depth},
-               packed + tap * layout.floats(), panels);
+size_t Winograd::blockBytes(size_t tiles) const {
+  const size_t point = checkedAdd(Matrices(nullptr, tiles, layout.depth).matrixStride,
+                                  Matrices(nullptr, tiles, layout.columns).matrixStride);
+  return checkedMultiply(point, kPoints, sizeof(float));
+}
+
+size_t Winograd::workspaceBytes() const {
+  // A row of points of one panel, or a pixel that lies outside the image.
+  const size_t weights =
+      checkedMultiply(kSide, Panels{layout.depth, layout.width}.floats() + kStagger);
+  return checkedMultiply(roundUp(std::max(weights, layout.columns), kStagger), sizeof(float));
+}
+
+void Winograd::transformWeights(const float* direct, float* transformed, Range panels) const {
+  for (size_t panel = panels.begin; panel < panels.end; ++panel) {
+    const Range columns = layout.columnsOf({panel, panel + 1});
+    const size_t offset = columns.begin * layout.depth;
+    for (size_t row = 0; row < kSide; ++row) {
+      transformWeightRow(row, direct + kTaps * offset,
+                         Panels{layout.depth, columns.size()}.floats(),
+                         transformed + row * kSide * layout.floats() + offset, layout.floats());
+    }
   }
-  (tile == 2 ? transformWeights<2> : transformWeights<4>)(packed, layout.floats(),
-                                                          floatsOf(layout, panels));
-}
-
-void unpackWinograd(size_t tile, const Panels& layout, const float* packed, float* direct) {
-  for (size_t panel = 0; panel < layout.count(); ++panel) {
-    const Range floats = floatsOf(layout, {panel, panel + 1});
-    (tile == 2 ? recoverTaps<2> : recoverTaps<4>)(packed, layout.floats(), floats,
-                                                  direct + kTaps * floats.begin);
-  }
-}
-
-size_t Winograd::blockTiles() const {
-  // Few enough to stay in the second-level cache, and enough to repay streaming the weights.
-  constexpr size_t kWanted = 2 * kGemmRowStep;
-  const size_t blocks = std::max(tiles() / kWanted, size_t{1});
-  return tiles() > 4 * kWanted ? kWanted : roundUp(divideUp(tiles(), blocks), 3);
-}
-
-size_t Winograd::blockBytes() const {
-  const size_t point = checkedAdd(Matrices(nullptr, blockTiles(), layout.depth).matrixStride,
-                                  Matrices(nullptr, blockTiles(), layout.columns).matrixStride);
-  return checkedMultiply(point, winogradMatrices(tile), sizeof(float));
-}
-
-size_t Winograd::spareBytes() const {
-  return checkedMultiply(roundUp(std::max(layout.depth, layout.columns), 16), sizeof(float));
 }
 
 void Winograd::transformInput(const float* input, const Block& block, Range tiles,
-                              void* spare) const {
-  (tile == 2 ? transformInputs<2> : transformInputs<4>)(*this, input, block, tiles,
-                                                        static_cast<float*>(spare));
+                              void* workspace) const {
+  const auto& [batch, depth, height, width] = window;
+  const size_t channels = layout.depth;
+  const Matrices in = inputsOf(*this, block);
+  auto* zeros = static_cast<float*>(workspace);
+  std::fill_n(zeros, channels, 0.0F);
+  for (size_t index = tiles.begin; index < tiles.end; ++index) {
+    const auto [image, y, x] = placeOf(*this, index);
+    const auto pixels = squareAt<kSide, const float>(
+        input + image * height.input * width.input * channels, height.input, width.input, channels,
+        y - height.padBefore, x - width.padBefore, zeros);
+    transformInputTile(pixels.data(), channels,
+                       in.first + (index - block.tiles.begin) * in.rowStride, in.matrixStride);
+  }
 }
 
-void Winograd::multiply(const float* weights, const Block& block, Range points) const {
-  const Matrices in = inputsOf(*this, block);
-  const Matrices out = productsOf(*this, block);
-  for (size_t point = points.begin; point < points.end; ++point) {
-    gemm({.a = in.first + point * in.matrixStride,
-          .aStride = in.rowStride,
-          .rows = block.tiles.size(),
-          .b = weights + point * layout.floats(),
-          .layout = layout,
-          .c = out.first + point * out.matrixStride,
-          .cStride = out.rowStride},
-         {0, layout.count()});
+void Winograd::multiply(const float* transformed, const Block& block) const {
+  for (size_t point = 0; point < kPoints; ++point) {
+    multiplyPoint(*this, block, point, transformed + point * layout.floats(), layout, 0);
+  }
+}
+
+void Winograd::transformAndMultiply(const float* direct, const Block& block, Range panels,
+                                    void* workspace) const {
+  auto* points = static_cast<float*>(workspace);
+  for (size_t panel = panels.begin; panel < panels.end; ++panel) {
+    const Range columns = layout.columnsOf({panel, panel + 1});
+    const Panels one{layout.depth, columns.size()};
+    const size_t pointStride = one.floats() + kStagger;
+    for (size_t row = 0; row < kSide; ++row) {
+      transformWeightRow(row, direct + kTaps * columns.begin * layout.depth, one.floats(), points,
+                         pointStride);
+      for (size_t x = 0; x < kSide; ++x) {
+        multiplyPoint(*this, block, row * kSide + x, points + x * pointStride, one, columns.begin);
+      }
+    }
   }
 }
 
 void Winograd::transformOutput(const Block& block, Range tiles, const Finish& finish, float* output,
-                               void* spare) const {
-  (tile == 2 ? transformOutputs<2> : transformOutputs<4>)(*this, block, tiles, finish, output,
-                                                          static_cast<float*>(spare));
+                               void* workspace) const {
+  const auto& [batch, depth, height, width] = window;
+  const size_t filters = layout.columns;
+  const Matrices out = productsOf(*this, block);
+  for (size_t index = tiles.begin; index < tiles.end; ++index) {
+    const auto [image, y, x] = placeOf(*this, index);
+    const auto pixels =
+        squareAt<kTile>(output + image * height.output * width.output * filters, height.output,
+                        width.output, filters, y, x, static_cast<float*>(workspace));
+    transformOutputTile(out.first + (index - block.tiles.begin) * out.rowStride, out.matrixStride,
+                        filters, finish, pixels.data());
+  }
 }
 
 }  // namespace lanewise::kernels

@@ -1,11 +1,105 @@
 #include "ops/conv_transpose.h"
 
+#include "kernels/copy.h"
 #include "kernels/gemm_blocks.h"
 #include "kernels/patches.h"
 #include "ops/checks.h"
 #include "ops/conv.h"
+#include "ops/conv_plan.h"
 
 namespace lanewise::ops {
+namespace {
+
+/// Whether each output pixel is in exactly one patch, as in upsampling.
+bool patchesTile(const kernels::Window& window) {
+  return window.depth.isAbsent() &&
+         std::ranges::all_of(std::array{window.height, window.width}, [](auto axis) {
+           return axis.stride == axis.kernel && axis.dilation == 1 && axis.padBefore == 0 &&
+                  axis.input == uint64_t{axis.output} * axis.kernel;
+         });
+}
+
+/// Then nothing is summed, and a block of patches goes from the cache straight to its place.
+void planTiles(Planner& plan, const BoundConv& conv) {
+  constexpr size_t kCachedFloats = 4096;
+  const kernels::Panels& panels = conv.layout.panels;
+  const size_t blockPixels =
+      roundUp(divideUp(kCachedFloats, panels.columns), kernels::kGemmRowStep);
+  const size_t blocksAcross = divideUp(conv.window.width.output, blockPixels);
+  plan.reserveWorkspace(checkedMultiply(blockPixels + 1, panels.paddedColumns(), sizeof(float)));
+  plan.add(conv.window.outputLines() * blocksAcross, [=](const Frame& frame, Range units) {
+    const auto& [batch, depth, height, width] = conv.window;
+    const auto pixelBytes = static_cast<ptrdiff_t>(conv.epilogue.shape().back() * sizeof(float));
+    const ptrdiff_t runBytes = pixelBytes * static_cast<ptrdiff_t>(width.kernel);
+    auto* tapBiases = reinterpret_cast<float*>(frame.workspace);
+    float* patches = tapBiases + panels.paddedColumns();
+    kernels::Finish finish = conv.epilogue.finish(frame);
+    if (finish.bias) {
+      kernels::copyItems(reinterpret_cast<const std::byte*>(std::exchange(finish.bias, tapBiases)),
+                         0, frame.workspace, pixelBytes, conv.window.taps(), pixelBytes);
+    }
+    for (size_t unit = units.begin; unit < units.end; ++unit) {
+      const size_t line = unit / blocksAcross;
+      const Range xs = unitRange(unit % blocksAcross, blockPixels, width.output);
+      kernels::gemm(
+          {.a = frame.at<float>(conv.image) + (line * width.output + xs.begin) * conv.channels,
+           .aStride = conv.channels,
+           .rows = xs.size(),
+           .b = frame.at<float>(conv.weights),
+           .layout = panels,
+           .c = patches,
+           .cStride = panels.columns,
+           .finish = finish},
+          {0, panels.count()});
+      for (size_t y = 0; y < height.kernel; ++y) {
+        const size_t first = (line * height.kernel + y) * width.input + xs.begin * width.kernel;
+        kernels::copyItems(reinterpret_cast<std::byte*>(patches) + y * runBytes,
+                           runBytes * static_cast<ptrdiff_t>(height.kernel),
+                           frame.at(conv.epilogue.target()) + first * pixelBytes, runBytes,
+                           xs.size(), runBytes);
+        conv.epilogue.apply(frame, {first, first + xs.size() * width.kernel});
+      }
+    }
+  });
+}
+
+/// First each input pixel becomes the patch that it adds to the output, and then those are summed.
+void planOverlaps(Planner& plan, const BoundConv& conv) {
+  const kernels::Panels& panels = conv.layout.panels;
+  const size_t groups = conv.layout.matrices;
+  const size_t pixels = conv.window.outputPixels();
+  const size_t rowFloats = checkedMultiply(groups, panels.columns);
+  const kernels::GemmBlocks blocks(pixels, panels);
+  const Slot patches = plan.scratch(checkedMultiply(pixels, rowFloats), sizeof(float));
+  plan.add(groups * blocks.units(), [=](const Frame& frame, Range units) {
+    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
+      const size_t group = block.matrix;
+      kernels::gemm(
+          {.a = frame.at<float>(conv.image) + block.rows.begin * conv.channels +
+                group * panels.depth,
+           .aStride = conv.channels,
+           .rows = block.rows.size(),
+           .b = frame.at<float>(conv.weights) + group * panels.floats(),
+           .layout = panels,
+           .c = frame.at<float>(patches) + block.rows.begin * rowFloats + group * panels.columns,
+           .cStride = rowFloats},
+          block.panels);
+    });
+  });
+
+  plan.add(conv.window.inputLines(), [=](const Frame& frame, Range lines) {
+    const EpiloguePlan& after = conv.epilogue;
+    const size_t width = conv.window.width.input;
+    for (size_t line = lines.begin; line < lines.end; ++line) {
+      kernels::scatterPatches(conv.window, frame.at<float>(patches), groups,
+                              after.shape().back() / groups, after.finish(frame),
+                              frame.at<float>(after.target()), {line, line + 1});
+      after.apply(frame, {line * width, (line + 1) * width});
+    }
+  });
+}
+
+}  // namespace
 
 DType ConvTranspose::inferType(Inputs inputs) const {
   return requireFloat32Kernel(commonUnpackedType(inputs));
@@ -70,41 +164,14 @@ void ConvTranspose::prepare(Planner& plan) const {
   forward.height.padBefore = cut.height.padBefore;
   forward.width.padBefore = cut.width.padBefore;
 
-  // First each input pixel becomes the patch that it adds to the output.
-  const WeightLayout weightLayout = layout(plan.inputs);
-  const kernels::Panels& panels = weightLayout.panels;
-  const size_t groupCount = weightLayout.matrices;
-  const size_t pixels = forward.outputPixels();
-  const size_t rowFloats = checkedMultiply(groupCount, panels.columns);
-  const kernels::GemmBlocks blocks(pixels, panels);
-  const Slot input = plan.inputAs(0, DType::Float32);
-  const Slot weights = packedWeights(plan);
-  const Slot patches = plan.scratch(checkedMultiply(pixels, rowFloats), sizeof(float));
-  plan.countMultiplyAdds(pixels * rowFloats, panels.depth);
-  plan.add(groupCount * blocks.units(), [=](const Frame& frame, Range units) {
-    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
-      const size_t group = block.matrix;
-      kernels::gemm(
-          {.a = frame.at<float>(input) + block.rows.begin * image.back() + group * panels.depth,
-           .aStride = image.back(),
-           .rows = block.rows.size(),
-           .b = frame.at<float>(weights) + group * weightLayout.panels.floats(),
-           .layout = panels,
-           .c = frame.at<float>(patches) + block.rows.begin * rowFloats + group * panels.columns,
-           .cStride = rowFloats},
-          block.panels);
-    });
-  });
-
-  plan.add(forward.inputLines(), [=](const Frame& frame, Range lines) {
-    const size_t width = forward.width.input;
-    for (size_t line = lines.begin; line < lines.end; ++line) {
-      kernels::scatterPatches(forward, frame.at<float>(patches), groupCount,
-                              after.shape().back() / groupCount, after.finish(frame),
-                              frame.at<float>(after.target()), {line, line + 1});
-      after.apply(frame, {line * width, (line + 1) * width});
-    }
-  });
+  const BoundConv conv{.window = forward,
+                       .channels = image.back(),
+                       .image = plan.inputAs(0, DType::Float32),
+                       .layout = layout(plan.inputs),
+                       .weights = packedWeights(plan),
+                       .epilogue = after};
+  plan.countMultiplyAdds(plan.inputs[0].size(), conv.layout.panels.columns);
+  (groups == 1 && patchesTile(forward) ? planTiles : planOverlaps)(plan, conv);
 }
 
 }  // namespace lanewise::ops

@@ -36,7 +36,7 @@ EpiloguePlan::EpiloguePlan(Planner& plan, const FusingOperator& op, Use use) {
     operand.rowShape.pop_back();
     kernels::collapseAxes(operand.rowShape, {&operand.rowStrides, 1}, 1);
   }
-  if (use == Use::FinishAndApply) takeFinish();
+  if (use != Use::Apply) takeFinish(use == Use::AddFinishAndApply);
   for (Operand& operand : operands_) {
     const bool oneStride = operand.rowShape.size() == 1;
     operand.repeats |= shape_.back() == 1 && oneStride && operand.rowStrides[0] == 0;
@@ -45,13 +45,18 @@ EpiloguePlan::EpiloguePlan(Planner& plan, const FusingOperator& op, Use use) {
   }
 }
 
-void EpiloguePlan::takeFinish() {
-  if (steps_[0].function == Function::Add && !operands_[0].repeats &&
-      operands_[0].rowStrides == Strides{0}) {
-    bias_ = operands_[0].slot;
+void EpiloguePlan::takeFinish(bool takesAddend) {
+  const auto takeAddition = [&](size_t rowStride, std::optional<Slot>& taken) {
+    if (steps_.empty() || steps_[0].function != Function::Add || operands_[0].repeats ||
+        operands_[0].rowStrides != Strides{static_cast<ptrdiff_t>(rowStride)}) {
+      return;
+    }
+    taken = operands_[0].slot;
     operands_.erase(operands_.begin());
     steps_ = steps_.subspan(1);
-  }
+  };
+  takeAddition(0, bias_);
+  if (takesAddend && shape_.back() > 1) takeAddition(shape_.back(), addend_);
   if (steps_.empty()) return;
   if (steps_[0].function == Function::Relu) {
     bounds_.low = 0;
@@ -64,8 +69,12 @@ void EpiloguePlan::takeFinish() {
   steps_ = steps_.subspan(1);
 }
 
-kernels::Finish EpiloguePlan::finish(const Frame& frame, size_t firstColumn) const {
-  return {bias_ ? frame.at<float>(*bias_) + firstColumn : nullptr, bounds_.low, bounds_.high};
+kernels::Finish EpiloguePlan::finish(const Frame& frame, size_t firstColumn,
+                                     size_t firstRow) const {
+  kernels::Finish finish = bounds_;
+  if (bias_) finish.bias = frame.at<float>(*bias_) + firstColumn;
+  if (addend_) finish.addend = frame.at<float>(*addend_) + firstRow * shape_.back() + firstColumn;
+  return finish;
 }
 
 void EpiloguePlan::apply(const Frame& frame, Range rows, Range columns) const {

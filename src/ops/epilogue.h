@@ -31,6 +31,8 @@ class EpiloguePlan {
   enum class Use : uint8_t {
     /// The kernel takes `finish`, and then the operator calls `apply` on each block.
     FinishAndApply,
+    /// The same for a kernel that also takes an addend.
+    AddFinishAndApply,
     Apply,
     /// The operator only writes to `target`, and the epilogue is a stage of its own.
     Afterwards,
@@ -42,7 +44,7 @@ class EpiloguePlan {
   const Shape& shape() const { return shape_; }
   Slot target() const { return target_; }
 
-  kernels::Finish finish(const Frame& frame, size_t firstColumn = 0) const;
+  kernels::Finish finish(const Frame& frame, size_t firstColumn = 0, size_t firstRow = 0) const;
   void apply(const Frame& frame, Range rows, Range columns) const;
   void apply(const Frame& frame, Range rows) const { apply(frame, rows, {0, shape_.back()}); }
 
@@ -55,11 +57,12 @@ class EpiloguePlan {
     bool repeats;
   };
 
-  void takeFinish();
+  void takeFinish(bool takesAddend);
 
   Shape shape_;
   Slot target_;
   std::optional<Slot> bias_;
+  std::optional<Slot> addend_;
   kernels::Finish bounds_;
   std::span<const ChainStep> steps_;
   std::vector<Operand> operands_;

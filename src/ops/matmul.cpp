@@ -97,7 +97,7 @@ void MatMul::prepare(Planner& plan) const {
     return planPlain(plan, products, hub, EpiloguePlan(plan, *this, Afterwards).target());
   }
 
-  const EpiloguePlan after(plan, *this, right.size() > 1 ? FinishAndApply : Afterwards);
+  const EpiloguePlan after(plan, *this, right.size() > 1 ? AddFinishAndApply : Afterwards);
   const WeightLayout weights = layout(plan.inputs);
   const kernels::GemmBlocks blocks(products.rows, weights.panels);
   const Slot a = plan.inputAs(0, hub);
@@ -114,7 +114,8 @@ void MatMul::prepare(Planner& plan) const {
                      .layout = weights.panels,
                      .c = frame.at<float>(after.target()) + row * products.columns,
                      .cStride = products.columns,
-                     .finish = after.finish(frame)},
+                     .finish = after.finish(frame, 0, row),
+                     .isFinite = weights.isFinite},
                     panels);
       after.apply(frame, {row, row + rows.size()}, weights.panels.columnsOf(panels));
     });

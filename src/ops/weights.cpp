@@ -1,18 +1,26 @@
 #include "ops/weights.h"
 
-#include "kernels/winograd.h"
+#include <cmath>
+
+#include "kernels/reduce.h"
 #include "ops/checks.h"
 
 namespace lanewise::ops {
 
 void WeightLayout::pack(const float* source, float* packed, Range units) const {
-  if (winogradTile > 0) return kernels::packWinograd(winogradTile, panels, source, packed, units);
   forEachRow(units, panels.count(), [&](size_t matrix, Range range) {
     const kernels::MatrixView view{.data = source + matrix * panels.depth * panels.columns,
                                    .rowStride = transposed ? 1 : panels.columns,
                                    .columnStride = transposed ? panels.depth : 1};
     kernels::packPanels(panels, view, packed + matrix * panels.floats(), range);
   });
+}
+
+bool areFinite(const float* values, size_t count) {
+  // A NaN or an infinity always reaches the sum.
+  float sum = 0;
+  kernels::reduce(kernels::Reduction::Sum, DType::Float32, {1, count, 1}, values, &sum, {0, 1});
+  return std::isfinite(sum);
 }
 
 DType WeightedOperator::commonUnpackedType(Inputs inputs) const {

@@ -13,15 +13,18 @@ struct WeightLayout {
   kernels::Panels panels;
   /// The source holds each matrix column by column.
   bool transposed = false;
-  /// If not zero, the matrices are the Winograd transform of a 3x3 kernel, for tiles of this side.
-  size_t winogradTile = 0;
+  /// Known to hold no NaN or infinity, which the shortcuts that save multiplications rely on.
+  bool isFinite = false;
 
   size_t floats() const { return checkedMultiply(matrices, panels.floats()); }
-  size_t units() const { return (winogradTile > 0 ? 1 : matrices) * panels.count(); }
+  size_t units() const { return matrices * panels.count(); }
   void pack(const float* source, float* packed, Range units) const;
 
   bool operator==(const WeightLayout&) const = default;
 };
+
+/// Whether every value is. It may also say no to values near the largest float.
+bool areFinite(const float* values, size_t count);
 
 /// An operator whose second input is weights. Constant ones are packed once, by a pass, and any
 /// others at the start of each run.

@@ -9,7 +9,13 @@ namespace {
 
 size_t packedCount = 0;
 
-Value* pack(Graph& graph, Value* weights, const ops::WeightLayout& layout) {
+struct PackedWeights {
+  ops::WeightLayout layout;
+  Value* value;
+  bool isFinite;
+};
+
+PackedWeights pack(Graph& graph, Value* weights, const ops::WeightLayout& layout) {
   Tensor source = weights->info.tensor();
   if (source.dtype() != DType::Float32) {
     const Tensor narrow = std::exchange(source, Tensor(DType::Float32, source.shape()));
@@ -20,18 +26,19 @@ Value* pack(Graph& graph, Value* weights, const ops::WeightLayout& layout) {
   layout.pack(source.elements<float>().data(), packed.elements<float>().data(),
               {0, layout.units()});
   ++packedCount;
-  return graph.constant(packed);
+  return {layout, graph.constant(packed),
+          ops::areFinite(packed.elements<float>().data(), packed.size())};
 }
 
 }  // namespace
 
 void packWeights(Graph& graph) {
-  std::unordered_multimap<const Value*, std::pair<ops::WeightLayout, Value*>> done;
+  std::unordered_multimap<const Value*, PackedWeights> done;
   const auto packOnce = [&](Value* weights, const ops::WeightLayout& layout) {
     for (auto [entry, end] = done.equal_range(weights); entry != end; ++entry) {
-      if (entry->second.first == layout) return entry->second.second;
+      if (entry->second.layout == layout) return entry->second;
     }
-    return done.emplace(weights, std::pair(layout, pack(graph, weights, layout)))->second.second;
+    return done.emplace(weights, pack(graph, weights, layout))->second;
   };
 
   graph.rewriteValues([&](Node& node) -> Value* {
@@ -41,11 +48,12 @@ void packWeights(Graph& graph) {
         !node.outputs[0]->info.ranked) {
       return nullptr;
     }
-    const ops::WeightLayout layout = op->chooseLayout(infosOf(node.inputs));
+    auto [layout, value, isFinite] = packOnce(weights, op->chooseLayout(infosOf(node.inputs)));
+    layout.isFinite = isFinite;
     const auto packed = std::static_pointer_cast<ops::WeightedOperator>(op->copy());
     packed->packed = {weights->info.dims, layout};
     Values inputs = node.inputs;
-    inputs[1] = packOnce(weights, layout);
+    inputs[1] = value;
     return graph.add(packed, std::move(inputs));
   });
 }

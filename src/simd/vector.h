@@ -125,6 +125,9 @@ bool allTrue(Mask mask) {
   return wasm_i8x16_all_true(static_cast<v128_t>(mask));
 }
 
+/// Bit `i` is set where lane `i` of a comparison holds.
+inline uint32_t bitmask(Ints mask) { return wasm_i32x4_bitmask(mask); }
+
 /// a * b + c, rounded once or twice as the host prefers.
 template <class V>
 V multiplyAdd(V a, V b, V c) {

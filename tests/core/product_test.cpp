@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "kernels/gemm.h"
 #include "ops/attention.h"
 #include "ops/matmul.h"
 #include "support.h"
@@ -50,6 +51,37 @@ TEST_CASE("matrix products, with an operand of any broadcast in the epilogue") {
       sums[index] = std::max(sums[index] + addend.elements<float>()[at], 0.0);
     }
     expectClose(result, sums, 1e-5);
+  }
+}
+
+TEST_CASE("matrix products that pass over zeros") {
+  Random random(3);
+  for (int round = 0; round < 100; ++round) {
+    CAPTURE(round);
+    // Now and then, more steps than the lists hold at once.
+    const bool isLarge = round % 50 == 0;
+    const size_t rows = random.size(isLarge ? 150 : 1, isLarge ? 160 : 20);
+    const size_t depth = isLarge ? 2001 : random.size(30, 200);
+    const kernels::Panels layout{depth, random.size(14, isLarge ? 20 : 70)};
+    const Tensor a = random.floats({rows, depth});
+    const size_t oneIn = random.size(6, 12);
+    for (float& element : a.elements<float>()) element *= random.size(1, oneIn) == 1 ? 1.0F : 0.0F;
+    if (round % 4 == 1) a.elements<float>()[random.size(0, a.size() - 1)] = std::nanf("");
+    const Tensor b = random.floats({depth, layout.columns});
+    const Tensor packed(DType::Float32, {layout.floats()});
+    const Tensor result(DType::Float32, {rows, layout.columns});
+    kernels::packPanels(layout, {b.elements<float>().data(), layout.columns, 1},
+                        packed.elements<float>().data(), {0, layout.count()});
+    kernels::gemm({.a = a.elements<float>().data(),
+                   .aStride = depth,
+                   .rows = rows,
+                   .b = packed.elements<float>().data(),
+                   .layout = layout,
+                   .c = result.elements<float>().data(),
+                   .cStride = layout.columns,
+                   .isFinite = true},
+                  {0, layout.count()});
+    expectClose(result, multiply(numbersOf(a), numbersOf(b), 1, rows, depth, layout.columns), 1e-5);
   }
 }
 

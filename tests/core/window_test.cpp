@@ -137,11 +137,35 @@ TEST_CASE("depthwise convolution") {
   }
 }
 
+TEST_CASE("depthwise 3x3 convolution on whole vectors of channels") {
+  Random random(8);
+  for (int round = 0; round < 100; ++round) {
+    CAPTURE(round);
+    const size_t channels = 4 * random.size(1, 12);
+    WindowCase test(random, {2, {3, 3}, 2, 1, 4}, channels);
+    // From one column, to a line of several pieces.
+    test.image[2] = random.size(3, random.pick({5, 200})) -
+                    std::min<size_t>(test.window.pads[1] + test.window.pads[3], 2);
+    checkConv(random, test, random.floats(test.image), channels, channels);
+  }
+}
+
+TEST_CASE("convolution with fewer filters than a vector has lanes") {
+  Random random(7);
+  for (int round = 0; round < 80; ++round) {
+    CAPTURE(round);
+    const size_t rank = random.size(1, 2);
+    const WindowCase test(random, {rank, {2, 5}, 2, 2, rank == 1 ? 400U : 20U}, random.size(4, 40));
+    checkConv(random, test, random.floats(test.image), random.size(1, 3), 1);
+  }
+}
+
 TEST_CASE("Winograd convolution") {
   Random random(3);
   for (int round = 0; round < 40; ++round) {
     CAPTURE(round);
-    const WindowCase test(random, {2, {3, 3}, 1, 1, random.pick({8U, 30U})}, random.size(12, 22));
+    const WindowCase test(random, {2, {3, 3}, 1, 1, round % 5 == 0 ? 70U : 24U},
+                          random.size(8, 18));
     const Tensor image = random.floats(test.image);
     if (round % 4 == 0) image.elements<float>()[random.size(0, image.size() - 1)] = std::nanf("");
     checkConv(random, test, image, random.size(12, 30), 1);

@@ -157,3 +157,12 @@ test('optimize: false runs the steps that the passes would fuse', async () => {
   expect(await operatorsRun(bytes)).toEqual(['MatMul']);
   expect(await operatorsRun(bytes, { optimize: false })).toEqual(['MatMul', 'Pointwise']);
 });
+
+test('a zero times an infinite weight is NaN, however many zeros there are', async () => {
+  const x = floats([6, 64]);
+  x.data.fill(0);
+  const weights = floats([64, 24]);
+  weights.data[24 * 9 + 5] = Infinity;
+  const { y } = await runLanewise(onnxModel({ x }, { y: matmul('x', weights) }), { x });
+  expect([...y.data]).toEqual(Array.from(y.data, (_, index) => (index % 24 === 5 ? NaN : 0)));
+});
