@@ -1,9 +1,11 @@
-import { assetUrls } from './assets.ts';
+import { absoluteUrl, assetUrls, overrideAssetUrls, urlsInFolder } from './assets.ts';
+import { chooseSimd, compile, instantiate, type Simd } from './binary.ts';
 import { connect, core } from './boundary.ts';
 import type { CreateCore } from './core.ts';
-import { invalidArgument, LanewiseError, show } from './errors.ts';
+import { invalidArgument, show } from './errors.ts';
 import createCore from './generated/core.cjs';
-import { readBytes } from './source.ts';
+import { locationOf } from './source.ts';
+import { canSpawn } from './spawn.ts';
 import {
   canShareMemory,
   createSharedMemory,
@@ -13,7 +15,7 @@ import {
   withFreshViews,
 } from './threads.ts';
 
-export type Simd = 'relaxed' | 'fixed';
+export type { Simd };
 
 export interface InitOptions {
   /** Which binary to load. By default, the fastest that the engine can run. */
@@ -25,6 +27,11 @@ export interface InitOptions {
   threads?: number;
   /** `false` keeps to plain memory, and so to one thread for good. Only the first call decides. */
   sharedMemory?: boolean;
+  /**
+   * Where the package's files are, if not beside its script: a folder, which ends in `/`, with the
+   * `lanewise-*` files of `dist/`. Or one binary, which is then the one that runs.
+   */
+  wasmUrl?: string | URL;
 }
 
 export interface RuntimeInfo {
@@ -37,78 +44,49 @@ export interface RuntimeInfo {
   packedWeights: number;
 }
 
-/** Each is an instruction on three vectors: f32x4.relaxed_madd, and v128.bitselect. */
-const PROBES: Record<Simd, number[]> = { relaxed: [0xfd, 0x85, 0x02], fixed: [0xfd, 0x52] };
-
-/** Validates a module whose one function applies the probe to its v128 parameter. */
-function engineRuns(simd: Simd): boolean {
-  const getParameter = [0x20, 0];
-  const body = [0, ...getParameter, ...getParameter, ...getParameter, ...PROBES[simd], 0x0b];
-  const header = [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0];
-  const types = [1, 6, 1, 0x60, 1, 0x7b, 1, 0x7b];
-  const functions = [3, 2, 1, 0];
-  const code = [10, body.length + 2, 1, body.length, ...body];
-  return WebAssembly.validate(Uint8Array.of(...header, ...types, ...functions, ...code));
-}
-
-function chooseSimd(wanted: Simd | undefined): Simd {
-  if (wanted !== undefined && !Object.hasOwn(PROBES, wanted)) {
-    invalidArgument(`simd: expected "relaxed" or "fixed", got ${show(wanted)}`);
-  }
-  const simd = wanted ?? (engineRuns('relaxed') ? 'relaxed' : 'fixed');
-  if (engineRuns(simd)) return simd;
-  throw new LanewiseError('UNSUPPORTED', `this engine lacks WebAssembly's ${simd} SIMD`);
-}
-
-async function instantiate<Created>(
-  url: string,
-  create: CreateCore<Created>,
-  wasmMemory?: WebAssembly.Memory,
-): Promise<Created> {
-  const bytes = (await readBytes(url)) as Uint8Array<ArrayBuffer>;
-  return new Promise((resolve, reject) => {
-    const refuse = (cause: unknown): void => {
-      reject(
-        new LanewiseError('LOAD_FAILED', `could not start ${url}: ${String(cause)}`, {
-          cause,
-        }),
-      );
-    };
-    create({
-      wasmMemory,
-      instantiateWasm(imports, done) {
-        WebAssembly.instantiate(bytes, imports).then(({ instance, module }) => {
-          done(instance, module);
-        }, refuse);
-      },
-    }).then(resolve, refuse);
-  });
-}
-
-let started: { simd: Simd; options: InitOptions; ready: Promise<void> } | undefined;
+let started:
+  { simd: Simd; wasmUrl?: string; options: InitOptions; ready: Promise<void> } | undefined;
 let pool: ThreadPool | undefined;
 
 async function startOnSharedMemory(simd: Simd): Promise<ThreadPool> {
   const memory = createSharedMemory();
-  const threaded = await instantiate(
-    assetUrls()[`${simd}-threads`],
-    await importThreadedGlue(),
-    memory,
-  );
+  const url = assetUrls()[`${simd}-threads`];
+  const [module, create] = await Promise.all([compile(url), importThreadedGlue()]);
+  const threaded = await instantiate(module, create, memory);
   connect(withFreshViews(threaded, memory));
   return new ThreadPool(threaded);
 }
 
 async function start(simd: Simd, { threads, sharedMemory = true }: InitOptions): Promise<void> {
-  if (sharedMemory && canShareMemory()) {
+  if (sharedMemory && canShareMemory() && canSpawn()) {
     // Threads only add speed, so whatever stands in their way leads to the plain binary.
     pool = await startOnSharedMemory(simd).catch(() => undefined);
   }
   if (pool) return pool.resize(threads ?? defaultThreadCount());
-  connect(await instantiate(assetUrls()[simd], createCore as CreateCore));
+  connect(await instantiate(await compile(assetUrls()[simd]), createCore as CreateCore));
 }
 
-function checkOptions({ threads, sharedMemory }: InitOptions): void {
+/** Points the assets at `wasmUrl`. The name of a single binary says which of the four it is. */
+function followWasmUrl({ wasmUrl, ...options }: InitOptions): InitOptions {
+  // An earlier call that failed may have left its own.
+  overrideAssetUrls({});
+  if (wasmUrl === undefined) return options;
+  const url = absoluteUrl(String(wasmUrl));
+  const name = url.slice(url.lastIndexOf('/') + 1);
+  if (name === '') {
+    overrideAssetUrls(urlsInFolder(url));
+    return options;
+  }
+  const simd = options.simd ?? (name.includes('relaxed') ? 'relaxed' : 'fixed');
+  const sharedMemory = name.includes('-threads');
+  overrideAssetUrls({ [sharedMemory ? `${simd}-threads` : simd]: url });
+  return { ...options, simd, sharedMemory };
+}
+
+function checkOptions({ threads, sharedMemory, wasmUrl }: InitOptions): void {
+  if (wasmUrl !== undefined && !locationOf(wasmUrl)) {
+    invalidArgument(`wasmUrl: expected a URL or a path, got ${show(wasmUrl)}`);
+  }
   if (threads !== undefined && !(Number.isInteger(threads) && threads >= 1)) {
     invalidArgument(`threads: expected a whole number of 1 or more, got ${show(threads)}`);
   }
@@ -120,18 +98,23 @@ function checkOptions({ threads, sharedMemory }: InitOptions): void {
 /** Loads the core, once for the realm. `loadModel` calls it, so only eager operators need it. */
 export async function init(options: InitOptions = {}): Promise<void> {
   checkOptions(options);
+  const wasmUrl = options.wasmUrl?.toString();
   if (!started) {
-    const simd = chooseSimd(options.simd);
-    const ready = start(simd, options).catch((error: unknown) => {
+    const settled = followWasmUrl(options);
+    const simd = chooseSimd(settled.simd);
+    const ready = start(simd, settled).catch((error: unknown) => {
       // The next call tries again.
       started = undefined;
       throw error;
     });
-    started = { simd, options: { ...options }, ready };
+    started = { simd, wasmUrl, options: settled, ready };
     return ready;
   }
   if (options.simd !== undefined && options.simd !== started.simd) {
     invalidArgument(`simd: the ${started.simd} binary is already loaded`);
+  }
+  if (wasmUrl !== undefined && wasmUrl !== started.wasmUrl) {
+    invalidArgument('wasmUrl: a binary is already loaded, so call init before anything else');
   }
   started.options.threads = options.threads ?? started.options.threads;
   await started.ready;

@@ -9,10 +9,28 @@ export interface Spawned extends PoolWorker {
   keepHostAlive?(isBusy: boolean): void;
 }
 
+/** A service worker cannot. */
+export function canSpawn(): boolean {
+  return typeof Worker === 'function' || nodeModule('node:worker_threads') !== undefined;
+}
+
+/** A page may import a script from a CDN but not start it, so it starts one that imports it. */
+function spawnInBrowser(url: string, name: string): Worker {
+  const start = (script: string) => new Worker(script, { type: 'module', name });
+  if (new URL(url).origin === self.origin) return start(url);
+  const importer = new Blob([`import ${JSON.stringify(url)};`], { type: 'text/javascript' });
+  const importerUrl = URL.createObjectURL(importer);
+  try {
+    return start(importerUrl);
+  } finally {
+    URL.revokeObjectURL(importerUrl);
+  }
+}
+
 /** In Node, an exit is an error too, and the worker finds its name in `workerData`. */
 export function spawn(url: string, name: string): Spawned {
   const node = nodeModule('node:worker_threads');
-  if (!node) return new Worker(url, { type: 'module', name });
+  if (!node) return spawnInBrowser(url, name);
 
   // The host's own flags, such as --input-type or a preloaded script, are not meant for us.
   const thread = new node.Worker(new URL(url), { workerData: name, execArgv: [] });
@@ -39,18 +57,4 @@ export function spawn(url: string, name: string): Spawned {
   });
   thread.unref();
   return worker;
-}
-
-/** A page may import a script from a CDN but not start it, so it starts one that imports it. */
-export function spawnFromAnyOrigin(url: string, name: string): Spawned {
-  if (nodeModule('node:worker_threads') || new URL(url).origin === self.origin) {
-    return spawn(url, name);
-  }
-  const importer = new Blob([`import ${JSON.stringify(url)};`], { type: 'text/javascript' });
-  const importerUrl = URL.createObjectURL(importer);
-  try {
-    return spawn(importerUrl, name);
-  } finally {
-    URL.revokeObjectURL(importerUrl);
-  }
 }

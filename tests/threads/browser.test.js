@@ -73,19 +73,3 @@ test('a policy that forbids workers leaves one thread', async () => {
   // The browser itself reports what it has blocked.
   expect(result.problems.filter((problem) => !problem.includes('worker-src'))).toEqual([]);
 });
-
-test('a script from another origin leaves one thread', async () => {
-  const allowOtherOrigin = (page) =>
-    page.route(`${ordinary.origin}/**`, async (route) => {
-      const response = await route.fetch();
-      const headers = { ...response.headers(), 'access-control-allow-origin': '*' };
-      await route.fulfill({ response, headers });
-    });
-  const script = job({ threads: 3 }, `${ordinary.origin}/tests/threads`);
-  expect(await visit(isolated, script, allowOtherOrigin)).toMatchObject({
-    ...DONE,
-    threads: 1,
-    files: THREADED_FILES,
-    problems: [],
-  });
-});

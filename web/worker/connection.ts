@@ -5,7 +5,7 @@ import { assetUrls } from '../assets.ts';
 import { LanewiseError } from '../errors.ts';
 import { initOptions } from '../instance.ts';
 import type { Oversight } from '../local-load.ts';
-import { type Spawned, spawnFromAnyOrigin } from '../spawn.ts';
+import { type Spawned, spawn } from '../spawn.ts';
 import { type Reply, type Request, type Task, unpackError } from './protocol.ts';
 
 interface Pending extends Oversight {
@@ -40,7 +40,7 @@ export class Connection {
 
   private constructor() {
     const assets = assetUrls();
-    this.#worker = spawnFromAnyOrigin(assets.worker, 'lanewise');
+    this.#worker = spawn(assets.worker, 'lanewise');
     this.#worker.onmessage = ({ data }) => {
       this.#receive(data as Reply);
     };
