@@ -67,6 +67,12 @@ target_link_libraries(core-tests PRIVATE core)
 target_precompile_headers(core-tests REUSE_FROM core)
 add_custom_target(kernel-tests)
 
+# Never built here: this gives clang-tidy the commands for the sources of fuzz/.
+file(GLOB_RECURSE FUZZ_SOURCES CONFIGURE_DEPENDS fuzz/*.cpp)
+add_library(fuzz-sources OBJECT EXCLUDE_FROM_ALL ${FUZZ_SOURCES})
+target_link_libraries(fuzz-sources PRIVATE core)
+target_include_directories(fuzz-sources PRIVATE fuzz)
+
 # The TypeScript loader finds and compiles the wasm, so the glue needs no host-specific code.
 function(add_binary name simd)
   add_executable(lanewise-${name} EXCLUDE_FROM_ALL)
@@ -147,3 +153,4 @@ endif()
 
 add_subdirectory(bench)
 add_subdirectory(bench/eager)
+add_subdirectory(tests/hostile)

@@ -4,7 +4,14 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 export default defineConfig(
-  globalIgnores(['.cache', '.toolchain', 'build', 'dist', 'web/generated']),
+  globalIgnores([
+    '.cache',
+    '.toolchain',
+    'build',
+    'dist',
+    'web/generated',
+    'tests/manual/given.d.ts',
+  ]),
   js.configs.recommended,
   {
     files: ['**/*.ts', 'scripts/**/*.js'],
@@ -19,10 +26,13 @@ export default defineConfig(
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
     },
   },
-  { files: ['**/*.js'], languageOptions: { globals: globals.node } },
-  { files: ['tests/**/*.js'], languageOptions: { globals: { ...globals.jest, SIMD: 'readonly' } } },
+  { files: ['**/*.{js,cjs}'], languageOptions: { globals: globals.node } },
   {
-    files: ['tests/package/apps/*.js', 'tests/worker/page.js'],
+    files: ['tests/**/*.{js,cjs}'],
+    languageOptions: { globals: { ...globals.jest, SIMD: 'readonly' } },
+  },
+  {
+    files: ['tests/package/{apps,consumer}/**/*.js', 'tests/worker/page.js'],
     languageOptions: { globals: globals.browser },
   },
 );

@@ -11,7 +11,9 @@ export const onBinary = (simd) => ({
   displayName: simd,
   globals: { SIMD: simd },
   testMatch: ['<rootDir>/tests/**/*.test.js'],
-  testPathIgnorePatterns: ['<rootDir>/tests/(package|large|threads|cli|demo|manual)/'],
+  testPathIgnorePatterns: [
+    '<rootDir>/tests/(package|large|threads|cli|demo|manual|differential|memory)/',
+  ],
   moduleNameMapper: { '^lanewise(/onnxruntime)?$': '<rootDir>/dist$1/index.js' },
   setupFilesAfterEnv: ['<rootDir>/tests/setup.js'],
 });
@@ -30,6 +32,11 @@ export default {
       testMatch: ['<rootDir>/tests/threads/**/*.test.js'],
       testPathIgnorePatterns: [],
       setupFilesAfterEnv: [],
+    },
+    {
+      ...shared,
+      displayName: 'instances',
+      testMatch: ['<rootDir>/tests/{differential,memory}/**/*.test.js'],
     },
     { ...shared, displayName: 'package', testMatch: ['<rootDir>/tests/package/**/*.test.js'] },
     {

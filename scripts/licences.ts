@@ -9,6 +9,10 @@ export async function writeThirdPartyLicences(env: ToolchainEnv): Promise<void> 
   const sources = {
     Emscripten: join(env.EMSCRIPTEN_ROOT, 'LICENSE'),
     musl: join(env.EMSCRIPTEN_ROOT, 'system/lib/libc/musl/COPYRIGHT'),
+    'libc++, libc++abi, libunwind and compiler-rt': join(
+      env.EMSCRIPTEN_ROOT,
+      'system/lib/libcxx/LICENSE.TXT',
+    ),
     FlatBuffers: join(env.LANEWISE_TOOLCHAIN, 'include/flatbuffers/flatbuffers.h'),
     xxHash: join(env.LANEWISE_TOOLCHAIN, 'include/xxhash.h'),
     protozero: fromRoot('node_modules/protozero/LICENSE.md'),

@@ -6,11 +6,15 @@ export type Command = (args: string[]) => Promise<void>;
 const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   bench: () => import('./bench.ts'),
   build: () => import('./build.ts'),
+  demo: () => import('./demo.ts'),
+  docs: () => import('./docs.ts'),
   format: () => import('./format.ts'),
+  fuzz: () => import('./fuzz.ts'),
   lint: () => import('./lint.ts'),
   start: () => import('./start.ts'),
   test: () => import('./test.ts'),
   'test-large': () => import('./test-large.ts'),
+  'test-long': () => import('./test-long.ts'),
   toolchain: () => import('./toolchain.ts'),
 };
 

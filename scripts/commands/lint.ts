@@ -39,11 +39,10 @@ const CHECKS: Record<string, Check> = {
   eslint: { needsBuild: true, run: (env) => run('eslint', ['--max-warnings=0'], { env }) },
   size: { needsBuild: true, run: checkSize },
   publint: { needsBuild: true, run: (env) => onTarball('publint', ['--strict'], env) },
-  // `require` loads the ES modules themselves, so there is no CommonJS to check.
   attw: {
     needsBuild: true,
     run: (env) =>
-      onTarball('attw', ['--profile=esm-only', '--format=table-flipped', '--no-summary'], env),
+      onTarball('attw', ['--profile=node16', '--format=table-flipped', '--no-summary'], env),
   },
   'clang-tidy': { needsBuild: true, run: clangTidy },
 };

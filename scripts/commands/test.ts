@@ -1,5 +1,7 @@
 import { ensureChromium } from '../browser/chromium.ts';
-import { build } from '../build.ts';
+import { ensureFirefox } from '../browser/firefox.ts';
+import { buildForTests } from '../hostile.ts';
+import { ensureHostTools, ensureRuntimes } from '../hosts.ts';
 import { runJest } from '../jest.ts';
 import { MINILM_REPOSITORY, TESTED_MODELS } from '../models/catalogue.ts';
 import { ensureModels } from '../models/files.ts';
@@ -12,14 +14,17 @@ export default async function test(jestArgs: string[]): Promise<void> {
   // The compiler is installed first, so that everything else downloads while it works.
   const env = await ensureToolchain();
   await finishAll([
-    build(['kernel-tests']),
+    buildForTests(),
     ensurePython(),
-    ensureModels([...TESTED_MODELS, 'minilm-int8']),
+    ensureModels([...TESTED_MODELS, 'minilm-int8', 'face-detection']),
     ensureHubFile(MINILM_REPOSITORY, 'tokenizer.json'),
     ensureChromium(),
+    ensureFirefox(),
+    ensureRuntimes(),
+    ensureHostTools(),
   ]);
 
-  for (const simd of ['relaxed', 'fixed']) {
+  for (const simd of ['relaxed', 'fixed', 'hostile']) {
     announce(`Kernel tests, ${simd} SIMD`);
     await run('node', [`build/wasm/kernel-tests-${simd}.cjs`], { env, output: 'stdout' });
   }

@@ -1,9 +1,5 @@
-import { readFile } from 'node:fs/promises';
+import { readFile, writeFile } from 'node:fs/promises';
 
-import * as lanewise from 'lanewise';
-import * as ort from 'lanewise/onnxruntime';
+import { run } from './job.js';
 
-import { runJob } from './run-job.js';
-
-const job = JSON.parse(await readFile(process.argv[2], 'utf8'));
-console.log(JSON.stringify(await runJob(lanewise, ort, job)));
+await writeFile('result.json', await run(await readFile('job.json', 'utf8')));

@@ -1,8 +1,15 @@
 const convertAll = (record, convert) =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, convert(value)]));
 
-async function runSession({ InferenceSession, Tensor }, { model, feeds }) {
-  const session = await InferenceSession.create(model);
+async function runModel({ loadModel, tensor }, { source, feeds }, options) {
+  const model = await loadModel(source, options);
+  const outputs = await model.run(convertAll(feeds, ({ data, ...type }) => tensor(data, type)));
+  await model.dispose();
+  return convertAll(outputs, ({ dtype, shape, data }) => ({ dtype, shape, data: [...data] }));
+}
+
+async function runSession({ InferenceSession, Tensor }, { source, feeds }) {
+  const session = await InferenceSession.create(source);
   const inputs = convertAll(feeds, ({ dtype, data, shape }) => new Tensor(dtype, data, shape));
   const outputs = await session.run(inputs);
   await session.release();
@@ -13,18 +20,18 @@ async function runSession({ InferenceSession, Tensor }, { model, feeds }) {
   }));
 }
 
-/** Runs `{ model, feeds }` through both entries. Values go both ways as plain JSON. */
-export async function runJob({ loadModel, runtimeInfo, tensor }, ort, job) {
-  const { model: source, feeds } = job;
-  const model = await loadModel(source);
-  const outputs = await model.run(convertAll(feeds, ({ data, ...type }) => tensor(data, type)));
-  await model.dispose();
-  return {
-    simd: runtimeInfo().simd,
-    outputs: convertAll(outputs, ({ dtype, shape, data }) => ({ dtype, shape, data: [...data] })),
-    sessionOutputs: await runSession(ort, job),
-    binariesFetched: performance
-      .getEntriesByType('resource')
-      .filter(({ name }) => name.endsWith('.wasm')).length,
-  };
+/** Runs a model of each format, through both entries. The job and its result are JSON text. */
+export async function runJob(lanewise, ort, json) {
+  const { init, worker, onnx, tflite } = JSON.parse(json);
+  await lanewise.init(init);
+  const session = await runSession(ort, onnx);
+  const { simd, threads, packedWeights } = lanewise.runtimeInfo();
+  return JSON.stringify({
+    simd,
+    threads,
+    entriesShareOneCore: packedWeights > 0,
+    session,
+    local: await runModel(lanewise, tflite),
+    inWorker: worker && (await runModel(lanewise, tflite, { worker })),
+  });
 }

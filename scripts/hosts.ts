@@ -1,0 +1,37 @@
+// The programs that users run the package with, for the tests of the tarball.
+import { existsSync } from 'node:fs';
+import { cp, readFile, rm, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+
+import { ensureEnvironment, toolchainFolder } from './conda.ts';
+import { fromRoot } from './paths.ts';
+import { announce, run } from './process.ts';
+
+// An environment each, because they need different releases of ICU. This Node is our oldest.
+const RUNTIME_PINS = { node: 'nodejs=20.20.2', bun: 'bun=1.3.11', deno: 'deno=2.8.0' };
+
+/** Installs Node 20, Bun and Deno, and returns their paths by the name of the program. */
+export async function ensureRuntimes(): Promise<Record<string, string>> {
+  const paths: Record<string, string> = {};
+  for (const [name, pin] of Object.entries(RUNTIME_PINS)) {
+    paths[name] = join(await ensureEnvironment(`host-${name}`, { conda: [pin] }), 'bin', name);
+  }
+  return paths;
+}
+
+/** Installs Vite, webpack, Next.js and Vitest, and returns the folder of their package. */
+export async function ensureHostTools(): Promise<string> {
+  const source = fromRoot('tests/package/tools');
+  const folder = join(toolchainFolder, 'host-tools');
+  const lock = await readFile(join(source, 'package-lock.json'), 'utf8');
+  // The stamp is written last, so an interrupted install starts over.
+  const stampFile = join(folder, 'installed-lock.json');
+  if (existsSync(stampFile) && (await readFile(stampFile, 'utf8')) === lock) return folder;
+
+  announce('Installing into .toolchain/host-tools');
+  await rm(folder, { recursive: true, force: true });
+  await cp(source, folder, { recursive: true });
+  await run('npm', ['ci', '--ignore-scripts', '--include=dev', '--no-audit'], { cwd: folder });
+  await writeFile(stampFile, lock);
+  return folder;
+}

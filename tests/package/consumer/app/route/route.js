@@ -1,0 +1,5 @@
+import { run } from '../../job.js';
+
+export async function POST(request) {
+  return new Response(await run(await request.text()));
+}

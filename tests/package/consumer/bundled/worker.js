@@ -1,0 +1,4 @@
+import { run } from '../job.js';
+import { serve } from '../messages.js';
+
+serve(run);

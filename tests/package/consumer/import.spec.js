@@ -1,0 +1,1 @@
+test('a job runs', () => import('./main.js'), 100_000);

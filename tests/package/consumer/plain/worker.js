@@ -1,0 +1,4 @@
+import { serve } from '../messages.js';
+import { run } from './job.js';
+
+serve(run);

@@ -1,0 +1,1 @@
+test('a job runs', () => require('./main.cjs'), 100_000);
