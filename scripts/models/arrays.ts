@@ -52,15 +52,3 @@ export function topClass(outputs: Arrays): number {
   const scores = Array.from<number | bigint, number>(Object.values(outputs)[0]?.data ?? [], Number);
   return scores.indexOf(Math.max(...scores));
 }
-
-/** The root mean square of each stretch of 1,024 samples. */
-export function loudness(waveforms: Arrays): Arrays {
-  const stretch = 1024;
-  return mapValues(waveforms, ({ data: samples }) => {
-    const data = Float32Array.from({ length: samples.length / stretch }, (_, index) => {
-      const part = (samples as Float32Array).subarray(index * stretch, (index + 1) * stretch);
-      return Math.hypot(...part) / Math.sqrt(stretch);
-    });
-    return { dtype: 'float32', shape: [data.length], data };
-  });
-}

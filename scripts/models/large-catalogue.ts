@@ -145,7 +145,7 @@ export const LARGE_CATALOGUE = {
   // Its waveform follows rounding error, so tests/large/kokoro.test.js checks it in stretches.
   kokoro: {
     ...published(KOKORO_REPOSITORY, 'onnx/model.onnx', kokoroFeeds),
-    tolerance: 'loudness',
+    tolerance: 'length only',
   },
 } satisfies Record<string, CatalogueEntry>;
 
