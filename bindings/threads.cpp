@@ -1,6 +1,7 @@
 // Lends threads to the pool. Only the binaries with shared memory have this file.
 
 #include <emscripten/em_js.h>
+#include <emscripten/heap.h>
 
 #include <thread>
 
@@ -44,6 +45,7 @@ EMSCRIPTEN_BINDINGS(threads) {
   expose<startHelper>("startHelper");
   emscripten::function("resizePool", parallel::resize);
   emscripten::constant("maxThreads", parallel::kMaxThreads);
+  emscripten::constant("heapEndAddress", handleOf(emscripten_get_sbrk_ptr()));
 }
 
 }  // namespace lanewise::bindings

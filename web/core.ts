@@ -47,6 +47,8 @@ export interface ThreadedCore extends Core {
     readonly unusedWorkers: PoolWorker[];
   };
   readonly maxThreads: number;
+  /** Where the allocator keeps the end of the memory that it has taken. */
+  readonly heapEndAddress: number;
   startHelper(): void;
   resizePool(threads: number): void;
 }

@@ -20,7 +20,7 @@ const FADING = 15 / 16;
 /** The residents, from the least recently used on. */
 const residents: { oldest?: Elements; newest?: Elements; bytes: number } = { bytes: 0 };
 /** Arguments tend to come again, as a decoder's cache does, so they get room beyond the budget. */
-let lentBytes = 0;
+const lent = { bytes: 0 };
 
 export class Elements {
   #heap: HeapTensor | undefined;
@@ -65,7 +65,7 @@ export class Elements {
         handles.push(elements.#handle(copies));
         if (elements.#heap) bytes += elements.#charge;
       }
-      lentBytes = Math.max(bytes, lentBytes * FADING);
+      lent.bytes = Math.max(bytes, lent.bytes * FADING);
       Elements.#trim();
       return use(handles);
     } finally {
@@ -75,7 +75,7 @@ export class Elements {
 
   /** Makes room before the heap is asked for more. Those being lent are the newest, and stay. */
   static #trim(): void {
-    while (residents.bytes > BUDGET_BYTES + lentBytes && residents.oldest)
+    while (residents.bytes > BUDGET_BYTES + lent.bytes && residents.oldest)
       residents.oldest.#moveOut();
   }
 

@@ -29,11 +29,16 @@ export function canShareMemory(): boolean {
   return typeof SharedArrayBuffer === 'function' && host.crossOriginIsolated !== false;
 }
 
-/** Any thread may grow the memory, and no event tells the others. So each use checks the views. */
+/**
+ * Any thread may grow the memory, and no event tells the others. So each use checks that the views
+ * reach the end of the heap, which is far quicker than asking the memory for its buffer.
+ */
 export function withFreshViews(core: ThreadedCore, memory: WebAssembly.Memory): ThreadedCore {
+  const heapEnd = new Uint32Array(memory.buffer, core.heapEndAddress, 1);
   const fresh = <View extends ArrayBufferView>(View: new (buffer: ArrayBuffer) => View) => {
     let view = new View(memory.buffer);
-    return { get: () => (view.buffer === memory.buffer ? view : (view = new View(memory.buffer))) };
+    const reachesEnd = () => view.byteLength >= (heapEnd[0] ?? 0);
+    return { get: () => (reachesEnd() ? view : (view = new View(memory.buffer))) };
   };
   return Object.defineProperties(core, { HEAPU8: fresh(Uint8Array), HEAPF64: fresh(Float64Array) });
 }
