@@ -1,0 +1,6 @@
+import { runLitertSteps } from '../support/litert.js';
+import { testRandomGraphs } from './compare.js';
+
+testRandomGraphs('tflite', (file, steps) =>
+  runLitertSteps(file, steps, { referenceKernels: true }),
+);
