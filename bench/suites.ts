@@ -3,6 +3,7 @@ import { runEagerSuite } from './eager/suite.ts';
 import type { Options, Suite } from './harness/suite.ts';
 import { runMemorySuite } from './memory/suite.ts';
 import { runModelSuite } from './models/suite.ts';
+import { runScaleSuite } from './scale/suite.ts';
 import { runStartUpSuite } from './start-up/suite.ts';
 import { runTransformersSuite } from './transformers/suite.ts';
 import { runWorkerSuite } from './worker/suite.ts';
@@ -61,6 +62,11 @@ export const SUITES = {
     about: 'What a worker costs a page, and what it spares it',
     flags: [],
     run: runWorkerSuite,
+  },
+  scale: {
+    about: 'Load time and memory from 1,000 to 100,000 nodes, and a model of 1.5 GB',
+    flags: ['format'],
+    run: runScaleSuite,
   },
 } satisfies Record<string, SuiteEntry>;
 

@@ -17,7 +17,9 @@ std::string declaredName(const Port& port, size_t axis) {
 }
 
 std::string nameAmong(std::span<const Port> inputs, Dim dim) {
-  for (const Port& input : inputs) {
+  // Asking them all for every port would take quadratic time.
+  constexpr size_t kMostInputsAsked = 64;
+  for (const Port& input : inputs | std::views::take(kMostInputsAsked)) {
     const Dims& dims = input.value->info.dims;
     const Dim* found = std::ranges::find(dims, dim);
     if (found != dims.end()) return declaredName(input, found - dims.begin());
