@@ -2,11 +2,13 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "base/size.h"
 #include "graph/tensor_info.h"
+#include "kernels/window.h"
 #include "parallel/cost.h"
 
 namespace lanewise {
@@ -68,6 +70,13 @@ struct Stage {
 
 Stage conversionStage(DType from, Slot source, DType to, Slot target, size_t count);
 
+/// Says that a plan's only stage goes down a batch of images line by line, and reads no lines of
+/// its first input but those under the window.
+struct LineOrder {
+  kernels::WindowAxis axis;
+  size_t unitsEach;
+};
+
 /// How to compute an operator for concrete shapes: stages to run in order, and the memory that
 /// they need beside the inputs and outputs.
 struct Plan {
@@ -76,6 +85,7 @@ struct Plan {
   size_t workspaceBytes = 0;
   /// Twice the multiply-adds of a direct computation, for profiles.
   double flops = 0;
+  std::optional<LineOrder> lines;
 
   size_t memoryBytes() const { return checkedAdd(scratchBytes, workspaceBytes); }
   /// `memory` holds `memoryBytes()`.
@@ -99,6 +109,12 @@ class Planner {
 
   void add(size_t units, auto run) { add({units, std::move(run)}); }
   void add(Stage stage);
+  /// Adds a stage that has as many units for each output line of the window, in order.
+  void addByLines(const kernels::Window& window, Stage stage) {
+    const bool isAlone = plan_.stages.empty() && deferred_.empty() && window.depth.isAbsent();
+    if (isAlone) plan_.lines = {window.height, stage.units / window.outputLines()};
+    add(std::move(stage));
+  }
   /// Adds a stage that runs after all that are added from now on.
   void defer(Stage stage) { deferred_.push_back(std::move(stage)); }
 

@@ -6,6 +6,9 @@
 
 namespace lanewise::kernels {
 
+/// A tensor of this size does not stay in the second-level cache from one step to the next.
+inline constexpr size_t kUncachedBytes = 512 * 1024;
+
 /// How a sliding window moves along one axis. The padded length fits `kMaxSize`.
 struct WindowAxis {
   size_t input = 1;
@@ -38,6 +41,14 @@ struct WindowAxis {
   bool isInside(Range outputs) const {
     return position(outputs.begin, 0) >= 0 &&
            std::cmp_less(position(outputs.end - 1, kernel - 1), input);
+  }
+
+  /// From the first input that these outputs may read to the last.
+  Range inputsOf(Range outputs) const {
+    const auto within = [&](ptrdiff_t at) {
+      return std::min<size_t>(std::max<ptrdiff_t>(at, 0), input);
+    };
+    return {within(position(outputs.begin, 0)), within(position(outputs.end - 1, kernel - 1) + 1)};
   }
 
   /// The taps that land on the input.

@@ -65,7 +65,7 @@ void Conv::prepare(Planner& plan) const {
   if (groups == 1 && winogradPays(bound, image.back(), result.back())) {
     return planWinograd(plan, bindWith(FinishAndApply));
   }
-  plan.add(productStage(plan, bindWith(AddFinishAndApply)));
+  planProducts(plan, bindWith(AddFinishAndApply));
 }
 
 }  // namespace lanewise::ops

@@ -35,9 +35,10 @@ struct Pieces {
 
 }  // namespace
 
-Stage productStage(Planner& plan, const BoundConv& conv) {
+Stage productStage(Planner& plan, const BoundConv& conv, size_t parts) {
   const kernels::Panels& panels = conv.layout.panels;
-  const kernels::GemmBlocks blocks(conv.window.outputPixels(), panels);
+  const size_t partRows = conv.window.outputPixels() / parts;
+  const kernels::GemmBlocks blocks(partRows, panels);
   const bool gathers = !kernels::patchesArePixels(conv.window);
   const size_t rowStride = gathers ? kernels::patchStride(panels.depth) : conv.channels;
   if (gathers) plan.reserveWorkspace(checkedMultiply(blocks.mostRows(), rowStride, sizeof(float)));
@@ -47,8 +48,10 @@ Stage productStage(Planner& plan, const BoundConv& conv) {
     const size_t groupChannels = conv.channels / groups;
     const size_t filters = groups * panels.columns;
     auto* patches = reinterpret_cast<float*>(frame.workspace);
-    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
-      const size_t group = block.matrix;
+    blocks.forEach(units, [&](kernels::GemmBlocks::Block block) {
+      const size_t group = block.matrix % groups;
+      const size_t above = block.matrix / groups * partRows;
+      block.rows = {above + block.rows.begin, above + block.rows.end};
       const float* image = frame.at<float>(conv.image) + group * groupChannels;
       if (gathers && block.startsRows) {
         kernels::gatherPatches(conv.window, image, conv.channels, groupChannels, block.rows,
@@ -70,13 +73,25 @@ Stage productStage(Planner& plan, const BoundConv& conv) {
       conv.epilogue.apply(frame, block.rows, {first + columns.begin, first + columns.end});
     });
   };
-  return {groups * blocks.units(), run};
+  return {parts * groups * blocks.units(), run};
+}
+
+void planProducts(Planner& plan, const BoundConv& conv) {
+  // A line is a product of its own only if it is long, and the weights stay in cache meanwhile.
+  constexpr size_t kLeastWidth = 48;
+  constexpr size_t kMostWeights = 32 * 1024;
+  const bool isLarge =
+      std::max(plan.inputs[0].bytes(), plan.outputs[0].bytes()) >= kernels::kUncachedBytes;
+  if (isLarge && conv.window.width.output >= kLeastWidth && conv.layout.floats() <= kMostWeights) {
+    return plan.addByLines(conv.window, productStage(plan, conv, conv.window.outputLines()));
+  }
+  plan.add(productStage(plan, conv, 1));
 }
 
 void planDepthwise(Planner& plan, const BoundConv& conv) {
   const Pieces pieces(conv);
   plan.reserveWorkspace(Depthwise::workspaceBytes(conv.window, conv.channels));
-  plan.add(conv.window.outputLines() * pieces.across(), [=](const Frame& frame, Range units) {
+  const auto run = [=](const Frame& frame, Range units) {
     const Depthwise kernel(conv.window, conv.channels, frame.at<float>(conv.image),
                            conv.epilogue.finish(frame), frame.workspace);
     pieces.forEach(units, [&](size_t line, Range xs, Range pixels) {
@@ -84,7 +99,8 @@ void planDepthwise(Planner& plan, const BoundConv& conv) {
                  frame.at<float>(conv.epilogue.target()) + pixels.begin * conv.channels);
       conv.epilogue.apply(frame, pixels);
     });
-  });
+  };
+  plan.addByLines(conv.window, {conv.window.outputLines() * pieces.across(), run});
 }
 
 void planFewFilters(Planner& plan, const BoundConv& conv) {
@@ -92,7 +108,7 @@ void planFewFilters(Planner& plan, const BoundConv& conv) {
   const size_t pieceFloats = checkedMultiply(pieces.pixels, conv.channels + 1);
   plan.reserveWorkspace(checkedAdd(checkedMultiply(pieceFloats, sizeof(float)),
                                    Depthwise::workspaceBytes(conv.window, conv.channels)));
-  plan.add(conv.window.outputLines() * pieces.across(), [=](const Frame& frame, Range units) {
+  const auto run = [=](const Frame& frame, Range units) {
     const size_t filters = conv.layout.matrices;
     auto* sums = reinterpret_cast<float*>(frame.workspace);
     float* terms = sums + pieces.pixels;
@@ -111,7 +127,8 @@ void planFewFilters(Planner& plan, const BoundConv& conv) {
       }
       conv.epilogue.apply(frame, pixels);
     });
-  });
+  };
+  plan.addByLines(conv.window, {conv.window.outputLines() * pieces.across(), run});
 }
 
 }  // namespace lanewise::ops

@@ -17,7 +17,9 @@ struct BoundConv {
 };
 
 /// A matrix product for each group, whose rows are patches gathered one block at a time.
-Stage productStage(Planner& plan, const BoundConv& conv);
+void planProducts(Planner& plan, const BoundConv& conv);
+/// Its stage, with the output pixels cut into equal parts first.
+Stage productStage(Planner& plan, const BoundConv& conv, size_t parts);
 
 /// For weights in which each channel sees only itself.
 void planDepthwise(Planner& plan, const BoundConv& conv);

@@ -116,7 +116,7 @@ void planWinograd(Planner& plan, const BoundConv& conv) {
   (bound->winograd.tiles() >= kLeastBlocks * kBlockTiles ? planBlocks : planOneBlock)(plan, bound);
 
   // Computed again directly, only the outputs that a NaN or an infinity touches get one.
-  plan.add(1, [=, direct = productStage(plan, conv)](const Frame& frame, Range /*units*/) {
+  plan.add(1, [=, direct = productStage(plan, conv, 1)](const Frame& frame, Range /*units*/) {
     if (!bound->isFinite(frame)) direct.run(frame, {0, direct.units});
   });
 }

@@ -64,12 +64,18 @@ class AddressSpace {
 
 size_t Arena::addBlock(size_t firstStep, size_t lastStep) {
   blocks_.push_back({firstStep, lastStep});
+  while (times_.size() <= lastStep) times_.push_back(times_.size());
   return blocks_.size() - 1;
+}
+
+void Arena::setTime(size_t step, size_t earlierStep) {
+  timesChanged_ |= std::exchange(times_[step], earlierStep) != earlierStep;
 }
 
 void Arena::place() {
   const auto fits = [](const Block& block) { return block.bytes <= block.capacity; };
-  if (memory_.data() && std::ranges::all_of(blocks_, fits)) return;
+  if (!std::exchange(timesChanged_, false) && memory_.data() && std::ranges::all_of(blocks_, fits))
+    return;
 
   // Without memory, a failure below leaves the next call to start over.
   Buffer memory = std::move(memory_);
@@ -77,7 +83,7 @@ void Arena::place() {
   std::set<std::pair<size_t, size_t>> aliveUntil;
   for (size_t index = 0; index < blocks_.size(); ++index) {
     Block& block = blocks_[index];
-    while (!aliveUntil.empty() && aliveUntil.begin()->first < block.firstStep) {
+    while (!aliveUntil.empty() && aliveUntil.begin()->first < times_[block.firstStep]) {
       const Block& dead = blocks_[aliveUntil.extract(aliveUntil.begin()).value().second];
       space.giveBack({dead.offset, dead.offset + dead.capacity});
     }

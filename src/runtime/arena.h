@@ -14,6 +14,8 @@ class Arena {
   /// Adds a block that is alive from one step to another, inclusive, and returns its index.
   size_t addBlock(size_t firstStep, size_t lastStep);
   void resize(size_t block, size_t bytes) { blocks_[block].bytes = bytes; }
+  /// Says that a step runs at the same time as an earlier one, or else as itself.
+  void setTime(size_t step, size_t earlierStep);
 
   /// Gives every block an address. If all still fit where they are, none moves.
   void place();
@@ -31,6 +33,9 @@ class Arena {
 
   /// In the order of their first steps.
   std::vector<Block> blocks_;
+  /// For each step.
+  std::vector<size_t> times_;
+  bool timesChanged_ = false;
   Buffer memory_;
 };
 

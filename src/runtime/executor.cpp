@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "graph/evaluate.h"
 #include "runtime/calls.h"
+#include "runtime/pipeline.h"
 
 namespace lanewise {
 namespace {
@@ -105,6 +106,7 @@ void Executor::bind(Inputs arguments) {
     if (wasBound && std::ranges::none_of(step.inputs, hasChanged)) continue;
     atNode(step, [&] { bindStep(step, steps_[index]); });
   }
+  formPipelines();
   arena_.place();
   isBound_ = true;
 }
@@ -136,6 +138,44 @@ void Executor::bindStep(const Program::Step& step, BoundStep& bound) {
     variable.changed = changed;
     if (variable.block) arena_.resize(*variable.block, isPlanned ? values_[output].bytes() : 0);
     drop(output);
+  }
+}
+
+bool Executor::pipesToNext(size_t index) {
+  const auto goesByLines = [&](size_t at) {
+    return at < steps_.size() && steps_[at].mode == Mode::Planned && steps_[at].plan.lines;
+  };
+  const size_t output = program_.steps[index].outputs.begin;
+  return goesByLines(index) && goesByLines(index + 1) &&
+         program_.steps[index + 1].inputs[0] == output &&
+         program_.variables[output].value->uses == 1 &&
+         values_[output].bytes() >= kernels::kUncachedBytes;
+}
+
+void Executor::formPipelines() {
+  for (size_t first = 0, end = 0; first < steps_.size(); first = end) {
+    for (end = first + 1; end - first < kMostPipedSteps && pipesToNext(end - 1);) ++end;
+    if (end - first == 1 && steps_[first].stepsRun == 1) continue;
+
+    std::vector<PipedStep> piped;
+    for (size_t index = first; index < end; ++index) {
+      const Program::Step& step = program_.steps[index];
+      BoundStep& bound = steps_[index];
+      bound.pipeline = nullptr;
+      bound.stepsRun = index == first ? end - first : 0;
+      arena_.setTime(index, first);
+      if (bound.mode != Mode::Planned) continue;
+      const Inputs inputs = values_.inputsOf(step);
+      piped.push_back(
+          {&bound.plan, {inputs.begin(), inputs.end()}, values_[step.outputs.begin].bytes()});
+      arena_.resize(bound.memoryBlock, end - first == 1 ? bound.plan.memoryBytes() : 0);
+      if (const auto block = variables_[step.outputs.begin].block) {
+        arena_.resize(*block, index + 1 == end ? piped.back().outputBytes : 0);
+      }
+    }
+    if (end - first == 1) continue;
+    steps_[first].pipeline = std::make_unique<Plan>(pipelineOf(std::move(piped)));
+    arena_.resize(steps_[first].memoryBlock, steps_[first].pipeline->memoryBytes());
   }
 }
 
@@ -173,7 +213,9 @@ void Executor::planDeferred(const Program::Step& step, BoundStep& bound) {
   bound.planKey = currentKey_;
 }
 
-void Executor::runStep(const Program::Step& step, BoundStep& bound, Run& run) {
+void Executor::runStep(size_t index, Run& run) {
+  BoundStep& bound = steps_[index];
+  const Program::Step& step = program_.steps[index + bound.stepsRun - 1];
   const bool isDeferred = bound.mode == Mode::Deferred;
   if (isDeferred) planDeferred(step, bound);
   const Inputs inputs = values_.inputsOf(step);
@@ -188,7 +230,7 @@ void Executor::runStep(const Program::Step& step, BoundStep& bound, Run& run) {
       info.setStorage(Storage::allocate(info.dtype, info.size()));
     }
   }
-  bound.plan.run(
+  bound.planToRun().run(
       inputs, outputs,
       isDeferred ? run.scratch(bound.plan.memoryBytes()) : arena_.address(bound.memoryBlock));
 }
@@ -198,20 +240,21 @@ bool Executor::advance(Run& run) {
     if (run.isOutOfTime()) return false;
     const Program::Step& step = program_.steps[nextStep_];
     BoundStep& bound = steps_[nextStep_];
-    if (bound.mode != Mode::Folded) {
+    if (bound.mode != Mode::Folded && bound.stepsRun > 0) {
       const bool isDone = atNode(step, [&] {
         if (bound.calls) {
           return bound.calls->advance(values_.inputsOf(step), values_.outputsOf(step), run);
         }
-        runStep(step, bound, run);
+        runStep(nextStep_, run);
         return true;
       });
       if (!isDone) return false;
       const double milliseconds = run.tick();
       if (run.isProfiling() && !step.traits.isView) {
-        const TensorInfo& first = values_[step.outputs.begin];
-        run.record(
-            {step.node, first.data ? first.shape() : Shape(), milliseconds, bound.plan.flops});
+        const TensorInfo& first =
+            values_[program_.steps[nextStep_ + bound.stepsRun - 1].outputs.begin];
+        run.record({step.node, first.data ? first.shape() : Shape(), milliseconds,
+                    bound.planToRun().flops});
       }
     }
     for (const size_t variable : step.expiring) drop(variable);

@@ -48,8 +48,13 @@ class Executor {
     size_t memoryBlock = 0;
     /// The shapes and parameters that a deferred step's plan is for. Empty if it has none to keep.
     std::vector<int64_t> planKey;
+    /// The first step of a pipeline runs all of them by this plan, and the others run none.
+    std::unique_ptr<Plan> pipeline;
+    size_t stepsRun = 1;
     /// For a dynamic operator only.
     std::unique_ptr<Calls> calls;
+
+    const Plan& planToRun() const { return pipeline ? *pipeline : plan; }
   };
 
   struct BoundVariable {
@@ -61,8 +66,10 @@ class Executor {
 
   void bind(Inputs arguments);
   void bindStep(const Program::Step& step, BoundStep& bound);
+  bool pipesToNext(size_t index);
+  void formPipelines();
   void planDeferred(const Program::Step& step, BoundStep& bound);
-  void runStep(const Program::Step& step, BoundStep& bound, Run& run);
+  void runStep(size_t index, Run& run);
   void drop(size_t variable);
 
   const Program program_;
