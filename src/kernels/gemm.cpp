@@ -105,7 +105,6 @@ struct Tile {
 template <size_t Rows, size_t Vectors>
 [[gnu::noinline]] void multiplyTiles(const PanelWork& work, const float* a, float* c,
                                      size_t tiles) {
-  constexpr size_t kWidth = Vectors * kLanes;
   const std::byte* ahead = work.nextPanel;
   // With few tiles, memory is busy throughout as it is.
   const size_t aheadStep = tiles > 2 ? work.nextPanelRowBytes / tiles : 0;
@@ -114,22 +113,10 @@ template <size_t Rows, size_t Vectors>
     tile.startFrom(work.bias);
     std::array<const float*, Rows> rows{};
     unroll<Rows>([&]<size_t R> { rows[R] = a + R * work.aStride; });
-    const auto next = [&](size_t row) { return *rows[row]++; };
     const float* b = work.b;
-    if constexpr (Rows == 1) {
-      // So few sums would each wait for their last multiply-add, so odd steps have their own.
-      Tile<1, Vectors> odd;
-      for (size_t left = work.depth / 2; left > 0; --left, b += 2 * kWidth) {
-        tile.add(b, next);
-        odd.add(b + kWidth, next);
-      }
-      if (work.depth % 2 == 1) tile.add(b, next);
-      unroll<Vectors>([&]<size_t V> { tile.sums[0][V] += odd.sums[0][V]; });
-    } else {
-      for (size_t left = work.depth; left > 0; --left, b += kWidth, ahead += aheadStep) {
-        simd::touch(ahead);
-        tile.add(b, next);
-      }
+    for (size_t left = work.depth; left > 0; --left, b += Vectors * kLanes, ahead += aheadStep) {
+      simd::touch(ahead);
+      tile.add(b, [&](size_t row) { return *rows[row]++; });
     }
     tile.finish(work, c);
   }
@@ -153,6 +140,41 @@ void multiplyPanel(const PanelWork& work, const float* a, float* c, size_t rows)
     case 2: return multiplyRows<4, 2>(work, a, c, rows);
     default: return multiplyRows<6, 1>(work, a, c, rows);
   }
+}
+
+/// One row against several whole panels at once. A single one has so few sums that each would wait
+/// for its last multiply-add, and memory serves a few long streams faster than one.
+constexpr size_t kStreams = 3;
+
+[[gnu::noinline]] void multiplyStreams(const std::array<PanelWork, kStreams>& works, const float* a,
+                                       float* c) {
+  std::array<Tile<1, 3>, kStreams> tiles;
+  std::array<const float*, kStreams> b{};
+  unroll<kStreams>([&]<size_t S> {
+    tiles[S].startFrom(works[S].bias);
+    b[S] = works[S].b;
+  });
+  for (const float* end = a + works[0].depth; a != end; ++a) {
+    unroll<kStreams>([&]<size_t S> {
+      tiles[S].add(b[S], [&](size_t /*row*/) { return *a; });
+      b[S] += Panels::kGemmWidth;
+    });
+  }
+  unroll<kStreams>([&]<size_t S> { tiles[S].finish(works[S], c + works[S].column); });
+}
+
+/// Returns how many panels it has done.
+size_t multiplyLoneRow(const Gemm& problem, Range panels) {
+  // Only the last two can be narrow.
+  const size_t whole = std::min(
+      panels.size(), problem.layout.count() - std::min(problem.layout.count(), panels.begin + 2));
+  const size_t apart = whole / kStreams;
+  for (size_t panel = panels.begin; panel < panels.begin + apart; ++panel) {
+    multiplyStreams({workOf(problem, panel), workOf(problem, panel + apart),
+                     workOf(problem, panel + 2 * apart)},
+                    problem.a, problem.c);
+  }
+  return apart * kStreams;
 }
 
 // After a ReLU about half of `a` is zeros, and neighbouring pixels have them in much the same
@@ -227,6 +249,7 @@ size_t multiplySkippingZeros(const Gemm& problem, Range panels, StepLists& lists
 }  // namespace
 
 void gemm(const Gemm& problem, Range panels) {
+  if (problem.rows == 1) panels.begin += multiplyLoneRow(problem, panels);
   StepLists lists;
   const size_t done =
       skippingZerosPays(problem, lists) ? multiplySkippingZeros(problem, panels, lists) : 0;

@@ -13,28 +13,42 @@ using simd::load;
 using simd::multiplyAdd;
 using simd::unroll;
 
-/// Taking several rows at once spares most of the loads and stores of `sums`.
+/// Taking several rows at once spares most of the loads and stores of `sums`. They are `apart` rows
+/// apart, because memory serves a few long streams faster than many short ones.
 template <size_t Rows, class T>
-void addScaledRows(const T* factors, const T* rows, size_t stride, size_t columns, T* sums) {
+void addScaledRows(const T* factors, const T* matrix, size_t stride, size_t apart, size_t columns,
+                   T* sums) {
   std::array<simd::Vector<T>, Rows> scales{};
-  unroll<Rows>([&]<size_t R> { scales[R] = simd::splat(factors[R]); });
-  for (size_t at = 0; at < columns; at += kLanes<T>) {
+  std::array<const T*, Rows> rows{};
+  unroll<Rows>([&]<size_t R> {
+    scales[R] = simd::splat(factors[R * apart]);
+    rows[R] = matrix + R * apart * stride;
+  });
+  const auto sumAt = [&](size_t at) {
     auto sum = load(sums + at);
-    unroll<Rows>(
-        [&]<size_t R> { sum = multiplyAdd(scales[R], load(rows + R * stride + at), sum); });
-    simd::storeFirst(sums + at, sum, columns - at);
+    unroll<Rows>([&]<size_t R> { sum = multiplyAdd(scales[R], load(rows[R] + at), sum); });
+    return sum;
+  };
+  constexpr size_t kVectors = Rows;
+  for (; Rows > 1 && columns >= kVectors * kLanes<T>; columns -= kVectors * kLanes<T>) {
+    unroll<kVectors>([&]<size_t V> { simd::store(sums + V * kLanes<T>, sumAt(V * kLanes<T>)); });
+    unroll<Rows>([&]<size_t R> { rows[R] += kVectors * kLanes<T>; });
+    sums += kVectors * kLanes<T>;
   }
+  for (size_t at = 0; at < columns; at += kLanes<T>)
+    simd::storeFirst(sums + at, sumAt(at), columns - at);
 }
 
 template <class T>
 void sumScaledRows(const T* factors, const T* rows, size_t stride, size_t depth, size_t columns,
                    T* sums) {
-  constexpr size_t kAtOnce = std::is_same_v<T, float> ? 8 : 1;
+  constexpr size_t kAtOnce = std::is_same_v<T, float> ? 4 : 1;
   std::fill_n(sums, columns, T{0});
-  size_t k = 0;
-  for (; k + kAtOnce <= depth; k += kAtOnce)
-    addScaledRows<kAtOnce>(factors + k, rows + k * stride, stride, columns, sums);
-  for (; k < depth; ++k) addScaledRows<1>(factors + k, rows + k * stride, stride, columns, sums);
+  const size_t apart = depth / kAtOnce;
+  for (size_t k = 0; k < apart; ++k)
+    addScaledRows<kAtOnce>(factors + k, rows + k * stride, stride, apart, columns, sums);
+  for (size_t k = apart * kAtOnce; k < depth; ++k)
+    addScaledRows<1>(factors + k, rows + k * stride, stride, 0, columns, sums);
 }
 
 /// The dot products of `row` with four dense columns, one in each lane.

@@ -27,9 +27,10 @@ class Broadcast {
 
   size_t units() const { return tiling_.count(); }
 
-  /// Calls `compute(rows, elements)` for each tile, with one row for each operand.
-  void run(const Frame& frame, Range units, const auto& compute) const {
-    if (readsInPlace_) return runInPlace(frame, units, compute);
+  /// Calls `compute(rows, elements)` for each tile, with one row for each operand. With `mayJoin`,
+  /// one call may take many tiles.
+  void run(const Frame& frame, Range units, const auto& compute, bool mayJoin = false) const {
+    if (readsInPlace_) return runInPlace(frame, units, compute, mayJoin);
     std::array<Row, kMaxOperands> filled;
     std::array<kernels::RowOperand, kMaxOperands> rows;
     for (size_t unit = units.begin; unit < units.end; ++unit) {
@@ -58,7 +59,7 @@ class Broadcast {
   };
 
   /// The common case of a matrix whose tiles are pieces of rows, none of which needs a buffer.
-  void runInPlace(const Frame& frame, Range units, const auto& compute) const {
+  void runInPlace(const Frame& frame, Range units, const auto& compute, bool mayJoin) const {
     struct Walk {
       const std::byte* start;
       size_t rowBytes;
@@ -74,16 +75,24 @@ class Broadcast {
     const size_t width = tiling_.shape().back();
     const size_t tileSize = tiling_.largestTile();
     std::array<kernels::RowOperand, kMaxOperands> rows;
-    forEachRow(units, divideUp(width, tileSize), [&](size_t row, Range tiles) {
-      for (size_t tile = tiles.begin; tile < tiles.end; ++tile) {
-        const Range columns = unitRange(tile, tileSize, width);
-        for (size_t index = 0; index < count; ++index) {
-          const auto [start, rowBytes, columnBytes] = walks[index];
-          rows[index] = {start + row * rowBytes + columns.begin * columnBytes, columnBytes == 0};
-        }
-        compute(rows.data(), Range{row * width + columns.begin, row * width + columns.end});
+    const size_t across = divideUp(width, tileSize);
+    // Rows can be short, so this divides only once.
+    size_t row = units.begin / across;
+    size_t tile = units.begin % across;
+    for (size_t left = units.size(); left > 0;) {
+      const size_t tiles = mayJoin ? std::min(across - tile, left) : 1;
+      const Range columns = Range{tile, tile + tiles}.scaled(tileSize, width);
+      for (size_t index = 0; index < count; ++index) {
+        const auto [start, rowBytes, columnBytes] = walks[index];
+        rows[index] = {start + row * rowBytes + columns.begin * columnBytes, columnBytes == 0};
       }
-    });
+      compute(rows.data(), Range{row * width + columns.begin, row * width + columns.end});
+      left -= tiles;
+      tile += tiles;
+      if (tile < across) continue;
+      tile = 0;
+      ++row;
+    }
   }
 
   static kernels::Tiling arrange(std::span<const Operand> operands, Shape shape,

@@ -101,16 +101,17 @@ Stage chainStage(Planner& plan, const Chain& steps, std::span<const Broadcast::O
   const DType hub = operands[0].readAs;
   Broadcast tiles(plan, operands, plan.outputs[0].shape(), true);
   const size_t units = tiles.units();
-  return {units, [=, &steps, tiles = std::move(tiles)](const Frame& frame, Range range) {
-            tiles.run(frame, range, [&](const kernels::RowOperand* rows, Range elements) {
-              std::byte* target = frame.at(output) + elements.begin * sizeOf(outputType);
-              std::byte* result = outputType == hub ? target : Broadcast::spareTile(frame);
-              kernels::runChain(steps, hub, rows[0], rows + 1, result, elements.size());
-              if (result != target) {
-                kernels::convert(hub, result, outputType, target, elements.size());
-              }
-            });
-          }};
+  auto run = [=, &steps, tiles = std::move(tiles)](const Frame& frame, Range range) {
+    const auto compute = [&](const kernels::RowOperand* rows, Range elements) {
+      std::byte* target = frame.at(output) + elements.begin * sizeOf(outputType);
+      std::byte* result = outputType == hub ? target : Broadcast::spareTile(frame);
+      kernels::runChain(steps, hub, rows[0], rows + 1, result, elements.size());
+      if (result != target) kernels::convert(hub, result, outputType, target, elements.size());
+    };
+    // A single pass has nothing to keep in cache.
+    tiles.run(frame, range, compute, steps.size() == 1 && outputType == hub);
+  };
+  return {units, std::move(run)};
 }
 
 DType Cast::inferType(Inputs inputs) const {
