@@ -1,7 +1,8 @@
 /* global document, getComputedStyle */
-import { f32 } from '../support/arrays.js';
+import { bool, bytesOf, f32, i64 } from '../support/arrays.js';
 import { op } from '../support/graph.js';
 import { onnxModel } from '../support/onnx-model.js';
+import { nestedModel, subgraph } from '../support/onnx-nested.js';
 import { drop, failureOn, rowsOf, textOf, useSite } from './site.js';
 
 const visit = useSite();
@@ -83,6 +84,40 @@ test('markup in names is shown as text', async () => {
   expect(await page.textContent('#operators')).toBe(`${MARKUP} 1, not supported`);
   expect(await page.locator('main img').count()).toBe(0);
   expect(page.requested.filter((url) => url.endsWith('/x'))).toEqual([]);
+});
+
+test('external weights are dropped with their model, and a peer that fails is named', async () => {
+  const weights = f32([1.5, -2]);
+  const edit = ({ initializer }) => {
+    const { name, dataType, dims } = initializer[0];
+    const externalData = [{ key: 'location', value: 'weights.bin' }];
+    initializer[0] = { name, dataType, dims, externalData, dataLocation: 1 };
+  };
+  const model = nestedModel({}, { y: op('Neg', [weights]) }, { edit });
+  const page = await visit('model', {
+    before: (page) => page.route('**/ort-*.wasm', (route) => route.abort()),
+  });
+  await drop(page, { 'weights.bin': bytesOf(weights), 'split.onnx': model });
+  await page.click('#run');
+  await textOf(page, '#run-note');
+  expect(await rowsOf(page, 'results')).toEqual([['y', '[2] -1.5, 2']]);
+
+  await page.click('#race');
+  expect(await failureOn(page)).toMatch(/^Could not race\. onnxruntime-web failed: /);
+});
+
+test('a model that never ends can be stopped', async () => {
+  const body = subgraph(
+    { step: i64(0), going: bool(1), carried: f32([0]) },
+    { again: op('Identity', ['going']), next: op('Neg', ['carried']) },
+  );
+  const page = await visit('model');
+  await drop(page, {
+    'endless.onnx': nestedModel({ x: f32([0]) }, { y: op('Loop', [null, bool(1), 'x'], { body }) }),
+  });
+  await page.click('#run');
+  await page.getByRole('button', { name: 'Stop' }).click();
+  expect(await failureOn(page)).toBe('Could not run the model. You stopped it.');
 });
 
 test('a file that is no model gets a plain reason', async () => {

@@ -110,18 +110,24 @@ function ask(): void {
   asking.start('Could not search', search);
 }
 
+function read(): void {
+  indexing.start('Could not read the text', readText);
+}
+
+/** A change does not start the download over: the text is read when that ends. */
+function readAgain(): void {
+  if (embedder) read();
+}
+
 export function startSearch(): void {
-  const read = (): void => {
-    indexing.start('Could not read the text', readText);
-  };
   let pause: number | undefined;
   text.addEventListener('input', () => {
     clearTimeout(pause);
-    pause = window.setTimeout(read, PAUSE_MS);
+    pause = window.setTimeout(readAgain, PAUSE_MS);
   });
   byId('batch-limits').addEventListener('change', ({ target }) => {
     maxBatchSize = Number((target as HTMLInputElement).value);
-    read();
+    readAgain();
   });
   query.addEventListener('input', ask);
   for (const suggestion of byId('suggestions').children) {
