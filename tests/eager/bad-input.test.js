@@ -66,7 +66,8 @@ test.each([
   return expectFailure(() => lanewise[name](...given), code, new RegExp(`^${name}: `), mention);
 });
 
-const NOT_OPERATORS = /^([A-Z]|init$|loadModel$|runtimeInfo$|createBatcher$|promoteTypes$)/;
+const NOT_OPERATORS =
+  /^([A-Z]|init$|(load|inspect)Model$|runtimeInfo$|createBatcher$|promoteTypes$)/;
 const WRONG = [undefined, null, {}, 'text', -7.5, [null], 2n ** 70n];
 
 test.each(Object.keys(lanewise).filter((name) => !NOT_OPERATORS.test(name)))(
