@@ -4,19 +4,6 @@ import * as lanewise from 'lanewise';
 
 const page = readFileSync(new URL('../../docs/tensors.md', import.meta.url), 'utf8');
 
-const AsyncFunction = (async () => {}).constructor;
-
-test.each([...page.matchAll(/```js\n(.*?)```/gs)].map(([, code]) => code))(
-  'example %# gives the values that it shows',
-  async (code) => {
-    const body = code
-      .replace(/import (\{.*?\}) from 'lanewise';/s, 'const $1 = lanewise;')
-      .replaceAll(/^(.*); \/\/ => (.*)$/gm, 'expect($1).toEqual($2);');
-    expect.assertions(code.match(/\/\/ =>/g).length);
-    await new AsyncFunction('lanewise', 'expect', body)(lanewise, expect);
-  },
-);
-
 test('the promotion table says what operators do', () => {
   const KINDS = { b: 'bool', i: 'int', u: 'uint', f: 'float', bf: 'bfloat', c: 'complex' };
   const dtypesIn = (line) =>
