@@ -1,11 +1,15 @@
 #include "parallel/cost.h"
 
+#include "parallel/pool.h"
+
 namespace lanewise::parallel {
 
 bool Cost::isWorthSharing() const {
   // Below this, moving the data between cores costs what a second core saves.
-  constexpr float kLeastMicroseconds = 20;
-  return microseconds_ < 0 || microseconds_ >= kLeastMicroseconds;
+  constexpr float kLeastMicroseconds = 5;
+  constexpr float kLeastToWakeFor = 20;
+  return microseconds_ < 0 || microseconds_ >= kLeastToWakeFor ||
+         (microseconds_ >= kLeastMicroseconds && helpersAreAwake());
 }
 
 size_t Cost::grain(size_t units) const {

@@ -46,6 +46,7 @@ struct alignas(64) Seat {
 class Pool {
  public:
   bool hasIdleHelpers() const { return size_.value() > 1 && !isSharing_; }
+  bool helpersAreAwake() const { return !jobsPosted_.hasSleepers(); }
 
   void resize(size_t threads) {
     for (Seat& seat : seats_) seat.workspace = {};
@@ -145,6 +146,8 @@ Pool pool;
 }  // namespace
 
 bool hasIdleHelpers() { return pool.hasIdleHelpers(); }
+
+bool helpersAreAwake() { return pool.helpersAreAwake(); }
 
 bool mayRunPlainly(size_t units, const Cost& cost) {
   if (units == 1 || !hasIdleHelpers()) return true;

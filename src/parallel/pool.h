@@ -25,6 +25,8 @@ struct Job {
 
 /// Whether a job may use other threads. Inside a shared job it may not.
 bool hasIdleHelpers();
+/// Whether they are still spinning after the last job.
+bool helpersAreAwake();
 
 /// Whether this run of a job may skip `run`, which would neither share it nor learn from it.
 bool mayRunPlainly(size_t units, const Cost& cost);

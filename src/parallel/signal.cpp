@@ -11,7 +11,7 @@ double nowInMicroseconds() { return 1000 * emscripten_get_now(); }
 
 void Signal::add(int32_t change) {
   value_ += change;
-  if (sleepers_ > 0) emscripten_futex_wake(&value_, std::numeric_limits<int>::max());
+  if (hasSleepers()) emscripten_futex_wake(&value_, std::numeric_limits<int>::max());
 }
 
 void Signal::waitWhile(uint32_t seen) {

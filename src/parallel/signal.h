@@ -13,6 +13,7 @@ double nowInMicroseconds();
 class alignas(64) Signal {
  public:
   uint32_t value() const { return value_; }
+  bool hasSleepers() const { return sleepers_ > 0; }
   /// Wraps around, and wakes all who wait.
   void add(int32_t change);
   /// Spins for a moment and then sleeps. A page's main thread cannot sleep, and spins on.
