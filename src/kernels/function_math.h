@@ -15,7 +15,13 @@ V truth(auto mask) {
   return mask ? simd::constant<simd::LaneOf<V>{1}>() : V{};
 }
 
-/// The C library's version, for the functions that are too rare for a vector one.
+/// Whether float32 has a vector version of a function that `libraryFunction` gives.
+constexpr bool hasFloatVersion(Function function) {
+  using enum Function;
+  return function == Log || function == Sin || function == Cos || function == Softplus;
+}
+
+/// The C library's version, for the functions that are too rare for a vector one in every type.
 constexpr auto libraryFunction(Function function) -> double (*)(double) {
   using enum Function;
   switch (function) {
@@ -57,6 +63,11 @@ V applyToFloats(V x, V alpha, V beta) {
   if constexpr (F == Rsqrt) return one / __builtin_elementwise_sqrt(x);
   if constexpr (F == Reciprocal) return one / x;
   if constexpr (F == Exp) return simd::exp(x);
+  if constexpr (F == Log) return simd::log(x);
+  if constexpr (F == Sin || F == Cos) return simd::sine<F == Cos>(x);
+  if constexpr (F == Softplus) {
+    return simd::atLeast(x, V{}) + simd::logOfOnePlus(simd::exp(-__builtin_elementwise_abs(x)));
+  }
   if constexpr (F == Tanh) return simd::tanh(x);
   if constexpr (F == Erf) return simd::erf(x);
   if constexpr (F == Sigmoid) return simd::sigmoid(x);

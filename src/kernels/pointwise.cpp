@@ -133,7 +133,8 @@ constexpr RowKernel kernelFor() {
   constexpr auto kKind = std::is_floating_point_v<T> ? DTypeKind::Float : DTypeKind::Signed;
   if constexpr (!traitsOf(F).domain.holds(kKind)) {
     return nullptr;
-  } else if constexpr (libraryFunction(F) != nullptr) {
+  } else if constexpr (libraryFunction(F) != nullptr &&
+                       !(hasFloatVersion(F) && std::is_same_v<T, float>)) {
     return libraryRow<T>;
   } else if constexpr (isCheap(F) && std::is_same_v<T, float>) {
     return cheapRow<F>;

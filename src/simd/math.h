@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <numbers>
 
@@ -84,6 +85,54 @@ inline Floats erf(Floats x) {
       polynomial<3.82700173e-05F, 0.00115738489F, 0.0149143473F, 0.113819293F, 0.501421342F, 1.0F>(
           square);
   return clamp(x * above / below, constant<-1.0F>(), constant<1.0F>());
+}
+
+inline Floats log(Floats x) {
+  // Zeros, subnormals, negatives and what is not finite are rare.
+  if (!allTrue((x >= constant<0x1p-126F>()) & (x <= constant<0x1.fffffep127F>()))) [[unlikely]] {
+    return mapLanes([](double lane) { return std::log(lane); }, x);
+  }
+  // x = mantissa * 2^exponent, with the mantissa within a factor of sqrt(2) of 1.
+  constexpr auto kLeastMantissa = std::bit_cast<int32_t>(std::numbers::sqrt2_v<float> / 2);
+  const Ints exponent = (std::bit_cast<Ints>(x) - constant<kLeastMantissa>()) >> 23;
+  const auto mantissa = std::bit_cast<Floats>(std::bit_cast<Ints>(x) - (exponent << 23));
+  const Floats ratio = (mantissa - constant<1.0F>()) / (mantissa + constant<1.0F>());
+  return multiplyAdd(
+      __builtin_convertvector(exponent, Floats), constant<std::numbers::ln2_v<float>>(),
+      ratio * polynomial<0.298721536F, 0.39977527F, 0.666667765F, 2.0F>(ratio * ratio));
+}
+
+/// log(1 + x), for x from 0 to 1.
+inline Floats logOfOnePlus(Floats x) {
+  // The second term puts back what the sum rounded off.
+  const Floats sum = x + constant<1.0F>();
+  return log(sum) + (x - (sum - constant<1.0F>())) / sum;
+}
+
+/// The sine of x, or of x plus a quarter turn.
+template <bool IsCosine>
+Floats sine(Floats x) {
+  // Within this bound, doubles have the digits to find how far x is from a zero of the curve.
+  if (!allTrue(__builtin_elementwise_abs(x) <= constant<0x1p20F>())) [[unlikely]] {
+    return mapLanes([](double lane) { return IsCosine ? std::cos(lane) : std::sin(lane); }, x);
+  }
+  using Wide [[gnu::vector_size(2 * kVectorBytes)]] = double;
+  constexpr double kShift = IsCosine ? 0.5 : 0;
+  const Wide wide = __builtin_convertvector(x, Wide);
+  const Wide halfTurns = __builtin_elementwise_nearbyint(wide * std::numbers::inv_pi + kShift);
+  // Pi in two parts, the first short enough for an exact product.
+  const Wide zero = halfTurns - kShift;
+  const Floats rest =
+      __builtin_convertvector(wide - zero * 0x1.921fb54p1 - zero * 0x1.10b4611a62633p-29, Floats);
+  const Floats square = rest * rest;
+  const Floats size = multiplyAdd(
+      rest * square,
+      polynomial<2.60548148e-06F, -0.000198094749F, 0.00833306461F, -0.166666595F>(square), rest);
+  const Ints isOdd = __builtin_convertvector(__builtin_convertvector(halfTurns, Floats), Ints)
+                     << 31;
+  const auto result = std::bit_cast<Floats>(std::bit_cast<Ints>(size) ^ isOdd);
+  // The sine keeps the sign of a zero.
+  return IsCosine ? result : (x == 0 ? x : result);
 }
 
 inline Doubles exp(Doubles x) {

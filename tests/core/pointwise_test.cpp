@@ -38,6 +38,11 @@ TEST_CASE("vector maths is within a few units in the last place") {
   constexpr double kLeast = std::numeric_limits<float>::denorm_min();
   checkAccuracy(Function::Exp, [](double x) { return std::exp(x); }, kLeast);
   checkAccuracy(Function::Tanh, [](double x) { return std::tanh(x); }, kLeast);
+  checkAccuracy(Function::Log, [](double x) { return std::log(x); }, 0);
+  checkAccuracy(Function::Sin, [](double x) { return std::sin(x); }, 0);
+  checkAccuracy(Function::Cos, [](double x) { return std::cos(x); }, 0);
+  checkAccuracy(
+      Function::Softplus, [](double x) { return x > 40 ? x : std::log1p(std::exp(x)); }, kLeast);
   checkAccuracy(Function::Erf, [](double x) { return std::erf(x); }, kLeast);
   checkAccuracy(
       Function::Sigmoid, [](double x) { return 1 / (1 + std::exp(-x)); },
