@@ -127,19 +127,25 @@ Matrices productsOf(const Winograd& problem, const Winograd::Block& block) {
   }
 }
 
-[[gnu::noinline]] void transformOutputTile(const float* row, size_t matrixStride, size_t filters,
-                                           const Finish& finish, float* const* pixels) {
+/// Returns the total of the sums, which any NaN or infinity reaches.
+[[gnu::noinline]] Floats transformOutputTile(const float* row, size_t matrixStride, size_t filters,
+                                             const Finish& finish, float* const* pixels) {
   const Floats low = simd::splat(finish.low);
   const Floats high = simd::splat(finish.high);
+  Floats total{};
   for (size_t filter = 0; filter < filters; filter += kLanes) {
+    Floats sum{};
     const Floats bias = finish.bias ? simd::load(finish.bias + filter) : Floats{};
     transformSquare(
         outputLine, [&](size_t at) { return simd::load(row + at * matrixStride + filter); },
         [&](size_t at, Floats value) {
+          sum += value;
           simd::storeFirst(pixels[at] + filter, simd::clamp(value + bias, low, high),
                            filters - filter);
         });
+    total += simd::keepFirst(sum, filters - filter, 0);
   }
+  return total;
 }
 
 /// The image and the first output pixel of a tile.
@@ -250,19 +256,23 @@ void Winograd::transformAndMultiply(const float* direct, const Block& block, Ran
   }
 }
 
-void Winograd::transformOutput(const Block& block, Range tiles, const Finish& finish, float* output,
+bool Winograd::transformOutput(const Block& block, Range tiles, const Finish& finish, float* output,
                                void* workspace) const {
   const auto& [batch, depth, height, width] = window;
   const size_t filters = layout.columns;
   const Matrices out = productsOf(*this, block);
+  bool isFinite = true;
   for (size_t index = tiles.begin; index < tiles.end; ++index) {
     const auto [image, y, x] = placeOf(*this, index);
     const auto pixels =
         squareAt<kTile>(output + image * height.output * width.output * filters, height.output,
                         width.output, filters, y, x, static_cast<float*>(workspace));
-    transformOutputTile(out.first + (index - block.tiles.begin) * out.rowStride, out.matrixStride,
-                        filters, finish, pixels.data());
+    const Floats total =
+        transformOutputTile(out.first + (index - block.tiles.begin) * out.rowStride,
+                            out.matrixStride, filters, finish, pixels.data());
+    isFinite &= simd::allTrue(total * 0 == 0);
   }
+  return isFinite;
 }
 
 }  // namespace lanewise::kernels

@@ -34,14 +34,14 @@ struct Winograd {
 
   /// From the panels of a direct convolution to a packed matrix for each point.
   void transformWeights(const float* direct, float* transformed, Range panels) const;
-  /// The input must be finite: an infinity would spread NaN over its whole tile.
   void transformInput(const float* input, const Block& block, Range tiles, void* workspace) const;
   void multiply(const float* transformed, const Block& block) const;
   /// The same for weights that only one block uses, which are transformed a little at a time.
   void transformAndMultiply(const float* direct, const Block& block, Range panels,
                             void* workspace) const;
-  void transformOutput(const Block& block, Range tiles, const Finish& finish, float* output,
-                       void* workspace) const;
+  /// Returns false if a sum is not finite. Then NaN has spread over its whole tile.
+  [[nodiscard]] bool transformOutput(const Block& block, Range tiles, const Finish& finish,
+                                     float* output, void* workspace) const;
 
   /// Calls `visit(pixels)` for each run of output pixels that these tiles cover.
   void forEachOutputRun(Range tiles, const auto& visit) const {

@@ -1,3 +1,5 @@
+#include <atomic>
+
 #include "kernels/gemm.h"
 #include "kernels/winograd.h"
 #include "ops/conv_plan.h"
@@ -11,17 +13,15 @@ using kernels::Winograd;
 constexpr size_t kBlockTiles = 2 * kernels::kGemmRowStep;
 /// With fewer blocks than this, the whole image is one.
 constexpr size_t kLeastBlocks = 4;
-/// The operands are checked in this many parts, for threads to share.
-constexpr size_t kCheckedParts = 8;
 
 struct BoundWinograd {
   BoundConv conv;
   Winograd winograd;
-  /// Whether each part of the operands is free of NaN and infinities.
-  Slot checks;
+  Slot flag;
 
-  bool isFinite(const Frame& frame) const {
-    return std::ranges::all_of(std::span(frame.at<bool>(checks), kCheckedParts), std::identity());
+  /// Whether a NaN or an infinity has spoilt a tile.
+  std::atomic_ref<bool> isSpoilt(const Frame& frame) const {
+    return std::atomic_ref(*frame.at<bool>(flag));
   }
 
   void transformInput(const Frame& frame, const Winograd::Block& block, Range tiles) const {
@@ -29,8 +29,10 @@ struct BoundWinograd {
   }
 
   void transformOutput(const Frame& frame, const Winograd::Block& block, Range tiles) const {
-    winograd.transformOutput(block, tiles, conv.epilogue.finish(frame),
-                             frame.at<float>(conv.epilogue.target()), frame.workspace);
+    if (!winograd.transformOutput(block, tiles, conv.epilogue.finish(frame),
+                                  frame.at<float>(conv.epilogue.target()), frame.workspace)) {
+      isSpoilt(frame) = true;
+    }
     winograd.forEachOutputRun(tiles, [&](Range pixels) { conv.epilogue.apply(frame, pixels); });
   }
 };
@@ -50,7 +52,7 @@ void planBlocks(Planner& plan, const Shared& bound) {
   const size_t matrices = winograd.workspaceBytes();
   plan.reserveWorkspace(checkedAdd(matrices, winograd.blockBytes(kBlockTiles)));
   plan.add(divideUp(winograd.tiles(), kBlockTiles), [=](const Frame& frame, Range blocks) {
-    for (size_t index = blocks.begin; index < blocks.end && bound->isFinite(frame); ++index) {
+    for (size_t index = blocks.begin; index < blocks.end; ++index) {
       const Winograd::Block block{unitRange(index, kBlockTiles, bound->winograd.tiles()),
                                   reinterpret_cast<float*>(frame.workspace + matrices)};
       bound->transformInput(frame, block, block.tiles);
@@ -99,25 +101,13 @@ bool winogradPays(const kernels::Window& window, size_t channels, size_t filters
 void planWinograd(Planner& plan, const BoundConv& conv) {
   const auto bound = std::make_shared<const BoundWinograd>(
       conv, Winograd{conv.window, {conv.channels, conv.layout.panels.columns}},
-      plan.scratch(kCheckedParts, sizeof(bool)));
-  const size_t imageFloats = plan.inputs[0].size();
-  const size_t uncheckedWeights = conv.layout.isFinite ? 0 : conv.layout.floats();
-  plan.add(kCheckedParts, [=](const Frame& frame, Range parts) {
-    for (size_t part = parts.begin; part < parts.end; ++part) {
-      const auto isFinite = [&](Slot slot, size_t size) {
-        const Range values = unitRange(part, divideUp(size, kCheckedParts), size);
-        return areFinite(frame.at<float>(slot) + values.begin, values.size());
-      };
-      frame.at<bool>(bound->checks)[part] = isFinite(bound->conv.image, imageFloats) &&
-                                            isFinite(bound->conv.weights, uncheckedWeights);
-    }
-  });
-
+      plan.scratch(1, sizeof(bool)));
+  plan.add(1, [=](const Frame& frame, Range /*units*/) { bound->isSpoilt(frame) = false; });
   (bound->winograd.tiles() >= kLeastBlocks * kBlockTiles ? planBlocks : planOneBlock)(plan, bound);
 
   // Computed again directly, only the outputs that a NaN or an infinity touches get one.
   plan.add(1, [=, direct = productStage(plan, conv, 1)](const Frame& frame, Range /*units*/) {
-    if (!bound->isFinite(frame)) direct.run(frame, {0, direct.units});
+    if (bound->isSpoilt(frame)) direct.run(frame, {0, direct.units});
   });
 }
 
