@@ -1,6 +1,7 @@
 #include "kernels/gemm.h"
 
 #include <array>
+#include <span>
 
 #include "kernels/nonzeros.h"
 #include "simd/vector.h"
@@ -19,6 +20,7 @@ struct PanelWork {
   const float* bias;
   size_t depth;
   size_t aStride;
+  const size_t* aOffsets;
   size_t cStride;
   /// From a result to its addend, in bytes that wrap around. Zero if there is none.
   uintptr_t addendDistance;
@@ -42,6 +44,7 @@ PanelWork workOf(const Gemm& problem, size_t panel) {
       .bias = finish.bias ? finish.bias + columns.begin : kNoBias.data(),
       .depth = layout.depth,
       .aStride = problem.aStride,
+      .aOffsets = problem.aOffsets,
       .cStride = problem.cStride,
       .addendDistance = finish.addend ? reinterpret_cast<uintptr_t>(finish.addend) -
                                             reinterpret_cast<uintptr_t>(problem.c)
@@ -102,7 +105,7 @@ struct Tile {
 };
 
 /// Computes `tiles` tiles, one under the other.
-template <size_t Rows, size_t Vectors>
+template <size_t Rows, size_t Vectors, bool HasOffsets>
 [[gnu::noinline]] void multiplyTiles(const PanelWork& work, const float* a, float* c,
                                      size_t tiles) {
   const std::byte* ahead = work.nextPanel;
@@ -114,9 +117,16 @@ template <size_t Rows, size_t Vectors>
     std::array<const float*, Rows> rows{};
     unroll<Rows>([&]<size_t R> { rows[R] = a + R * work.aStride; });
     const float* b = work.b;
-    for (size_t left = work.depth; left > 0; --left, b += Vectors * kLanes, ahead += aheadStep) {
-      simd::touch(ahead);
-      tile.add(b, [&](size_t row) { return *rows[row]++; });
+    if constexpr (HasOffsets) {
+      for (const size_t offset : std::span(work.aOffsets, work.depth)) {
+        tile.add(b, [&](size_t row) { return rows[row][offset]; });
+        b += Vectors * kLanes;
+      }
+    } else {
+      for (size_t left = work.depth; left > 0; --left, b += Vectors * kLanes, ahead += aheadStep) {
+        simd::touch(ahead);
+        tile.add(b, [&](size_t row) { return *rows[row]++; });
+      }
     }
     tile.finish(work, c);
   }
@@ -126,7 +136,10 @@ template <size_t Rows, size_t Vectors>
 template <size_t Rows, size_t Vectors>
 void multiplyRows(const PanelWork& work, const float* a, float* c, size_t rows) {
   const size_t tiles = rows / Rows;
-  if (tiles > 0) multiplyTiles<Rows, Vectors>(work, a, c, tiles);
+  if (tiles > 0) {
+    (work.aOffsets ? multiplyTiles<Rows, Vectors, true>
+                   : multiplyTiles<Rows, Vectors, false>)(work, a, c, tiles);
+  }
   if constexpr (Rows > 1) {
     const size_t done = tiles * Rows;
     multiplyRows<(Rows + 1) / 2, Vectors>(work, a + done * work.aStride, c + done * work.cStride,
@@ -208,7 +221,7 @@ bool skippingZerosPays(const Gemm& problem, StepLists& lists) {
   const auto [depth, columns, width] = problem.layout;
   constexpr size_t kLeastDepth = 32;
   constexpr size_t kLeastColumns = 16;
-  if (!problem.isFinite || problem.rows < kListedRows || depth < kLeastDepth ||
+  if (!problem.isFinite || problem.aOffsets || problem.rows < kListedRows || depth < kLeastDepth ||
       depth > lists.size() / 2 || columns < kLeastColumns) {
     return false;
   }
@@ -249,7 +262,7 @@ size_t multiplySkippingZeros(const Gemm& problem, Range panels, StepLists& lists
 }  // namespace
 
 void gemm(const Gemm& problem, Range panels) {
-  if (problem.rows == 1) panels.begin += multiplyLoneRow(problem, panels);
+  if (problem.rows == 1 && !problem.aOffsets) panels.begin += multiplyLoneRow(problem, panels);
   StepLists lists;
   const size_t done =
       skippingZerosPays(problem, lists) ? multiplySkippingZeros(problem, panels, lists) : 0;

@@ -24,6 +24,8 @@ struct Gemm {
   Finish finish;
   /// Whether `b` is known to be, so that zeros in `a` may be passed over.
   bool isFinite = false;
+  /// Where in a row of `a` each step of the depth reads, if not in order.
+  const size_t* aOffsets = nullptr;
 };
 
 /// Computes the columns of `panels`, in every row.

@@ -122,6 +122,22 @@ void gatherPatches(const Window& window, const float* input, size_t pixelStride,
                 channels * sizeof(float), pixels, 0, reinterpret_cast<uint8_t*>(patches));
 }
 
+void gatherLines(const Window& window, const float* input, size_t channels, size_t outputLine,
+                 size_t x, size_t columns, float* lines) {
+  const WindowAxis& width = window.width;
+  const ptrdiff_t first = width.position(x, 0);
+  const Range inside = width.clip(first, first + static_cast<ptrdiff_t>(columns));
+  float* written = lines;
+  window.forEachInputLine(outputLine, [&](size_t line, size_t firstTap) {
+    if (inside.size() == 0) return;
+    float* to = lines + (firstTap / width.kernel * columns + (inside.begin - first)) * channels;
+    std::fill(written, to, 0.0F);
+    written = std::copy_n(input + (line * width.input + inside.begin) * channels,
+                          inside.size() * channels, to);
+  });
+  std::fill(written, lines + window.taps() / width.kernel * columns * channels, 0.0F);
+}
+
 void scatterPatches(const Window& window, const float* patches, size_t groups, size_t channels,
                     const Finish& finish, float* image, Range lines) {
   const auto& [batch, depth, height, width] = window;

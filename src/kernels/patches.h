@@ -33,8 +33,13 @@ void gatherPatches(const Window& window, const float* input, size_t pixelStride,
 void gatherPatches(const Window& window, const uint8_t* input, size_t pixelStride, size_t channels,
                    Range pixels, uint8_t padding, uint8_t* patches);
 
-/// The reverse, for a transposed convolution: sums what overlapping patches hold for each pixel
-/// of the window's *input*, and finishes the sums. `patches` is dense, and holds
+/// Copies `columns` pixels of each line that the kernel covers, from where the window of output
+/// pixel `x` begins, with zeros for padding.
+void gatherLines(const Window& window, const float* input, size_t channels, size_t outputLine,
+                 size_t x, size_t columns, float* lines);
+
+/// The reverse of `gatherPatches`, for a transposed convolution: sums what overlapping patches hold
+/// for each pixel of the window's *input*, and finishes the sums. `patches` is dense, and holds
 /// [output pixel][group][tap][channel]. A unit of work is one line of the image.
 void scatterPatches(const Window& window, const float* patches, size_t groups, size_t channels,
                     const Finish& finish, float* image, Range lines);

@@ -43,12 +43,17 @@ struct WindowAxis {
            std::cmp_less(position(outputs.end - 1, kernel - 1), input);
   }
 
-  /// From the first input that these outputs may read to the last.
-  Range inputsOf(Range outputs) const {
+  /// The part of a run of positions that is on the input.
+  Range clip(ptrdiff_t begin, ptrdiff_t end) const {
     const auto within = [&](ptrdiff_t at) {
       return std::min<size_t>(std::max<ptrdiff_t>(at, 0), input);
     };
-    return {within(position(outputs.begin, 0)), within(position(outputs.end - 1, kernel - 1) + 1)};
+    return {within(begin), within(end)};
+  }
+
+  /// From the first input that these outputs may read to the last.
+  Range inputsOf(Range outputs) const {
+    return clip(position(outputs.begin, 0), position(outputs.end - 1, kernel - 1) + 1);
   }
 
   /// The taps that land on the input.

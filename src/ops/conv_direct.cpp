@@ -33,6 +33,58 @@ struct Pieces {
   }
 };
 
+/// Computes and finishes some panels of one group. `product` says where the patches are.
+void multiplyBlock(const BoundConv& conv, const Frame& frame, kernels::Gemm product, size_t group,
+                   Range pixels, Range panels) {
+  const kernels::Panels& layout = conv.layout.panels;
+  const size_t first = group * layout.columns;
+  product.rows = pixels.size();
+  product.b = frame.at<float>(conv.weights) + group * layout.floats();
+  product.layout = layout;
+  product.cStride = conv.layout.matrices * layout.columns;
+  product.c = frame.at<float>(conv.epilogue.target()) + pixels.begin * product.cStride + first;
+  product.finish = conv.epilogue.finish(frame, first, pixels.begin);
+  product.isFinite = conv.layout.isFinite;
+  kernels::gemm(product, panels);
+  const Range columns = layout.columnsOf(panels);
+  conv.epilogue.apply(frame, pixels, {first + columns.begin, first + columns.end});
+}
+
+/// Patches overlap, so with few filters, gathering them takes a good share of the time. This copies
+/// the lines under a run of outputs once, with their padding, and the product reads them in place.
+void planLineProducts(Planner& plan, const BoundConv& conv) {
+  const kernels::WindowAxis& width = conv.window.width;
+  const kernels::GemmBlocks blocks(width.output, conv.layout.panels);
+  const size_t columns =
+      (blocks.mostRows() - 1) * width.stride + (width.kernel - 1) * width.dilation + 1;
+  const size_t lineFloats = checkedMultiply(columns, conv.channels);
+  plan.reserveWorkspace(
+      checkedMultiply(conv.window.taps() / width.kernel, lineFloats, sizeof(float)));
+  std::vector<size_t> offsets(conv.layout.panels.depth);
+  for (size_t step = 0; step < offsets.size(); ++step) {
+    const size_t tap = step / conv.channels;
+    offsets[step] = tap / width.kernel * lineFloats +
+                    tap % width.kernel * width.dilation * conv.channels + step % conv.channels;
+  }
+
+  const auto run = [=](const Frame& frame, Range units) {
+    auto* lines = reinterpret_cast<float*>(frame.workspace);
+    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
+      if (block.startsRows) {
+        kernels::gatherLines(conv.window, frame.at<float>(conv.image), conv.channels, block.matrix,
+                             block.rows.begin, columns, lines);
+      }
+      const size_t above = block.matrix * conv.window.width.output;
+      multiplyBlock(conv, frame,
+                    {.a = lines,
+                     .aStride = conv.window.width.stride * conv.channels,
+                     .aOffsets = offsets.data()},
+                    0, {above + block.rows.begin, above + block.rows.end}, block.panels);
+    });
+  };
+  plan.addByLines(conv.window, {conv.window.outputLines() * blocks.units(), run});
+}
+
 }  // namespace
 
 Stage productStage(Planner& plan, const BoundConv& conv, size_t parts) {
@@ -46,7 +98,6 @@ Stage productStage(Planner& plan, const BoundConv& conv, size_t parts) {
   const size_t groups = conv.layout.matrices;
   const auto run = [=](const Frame& frame, Range units) {
     const size_t groupChannels = conv.channels / groups;
-    const size_t filters = groups * panels.columns;
     auto* patches = reinterpret_cast<float*>(frame.workspace);
     blocks.forEach(units, [&](kernels::GemmBlocks::Block block) {
       const size_t group = block.matrix % groups;
@@ -57,20 +108,9 @@ Stage productStage(Planner& plan, const BoundConv& conv, size_t parts) {
         kernels::gatherPatches(conv.window, image, conv.channels, groupChannels, block.rows,
                                patches);
       }
-      const size_t first = group * panels.columns;
-      kernels::gemm(
-          {.a = gathers ? patches : image + block.rows.begin * rowStride,
-           .aStride = rowStride,
-           .rows = block.rows.size(),
-           .b = frame.at<float>(conv.weights) + group * panels.floats(),
-           .layout = panels,
-           .c = frame.at<float>(conv.epilogue.target()) + block.rows.begin * filters + first,
-           .cStride = filters,
-           .finish = conv.epilogue.finish(frame, first, block.rows.begin),
-           .isFinite = conv.layout.isFinite},
-          block.panels);
-      const Range columns = panels.columnsOf(block.panels);
-      conv.epilogue.apply(frame, block.rows, {first + columns.begin, first + columns.end});
+      const float* rows = gathers ? patches : image + block.rows.begin * rowStride;
+      multiplyBlock(conv, frame, {.a = rows, .aStride = rowStride}, group, block.rows,
+                    block.panels);
     });
   };
   return {parts * groups * blocks.units(), run};
@@ -80,10 +120,17 @@ void planProducts(Planner& plan, const BoundConv& conv) {
   // A line is a product of its own only if it is long, and the weights stay in cache meanwhile.
   constexpr size_t kLeastWidth = 48;
   constexpr size_t kMostWeights = 32 * 1024;
-  const bool isLarge =
-      std::max(plan.inputs[0].bytes(), plan.outputs[0].bytes()) >= kernels::kUncachedBytes;
-  if (isLarge && conv.window.width.output >= kLeastWidth && conv.layout.floats() <= kMostWeights) {
-    return plan.addByLines(conv.window, productStage(plan, conv, conv.window.outputLines()));
+  const kernels::Window& window = conv.window;
+  const bool suitsLines =
+      window.width.output >= kLeastWidth && conv.layout.floats() <= kMostWeights;
+  const bool patchesOverlap =
+      window.width.kernel > window.width.stride && window.width.dilation < kLeastWidth;
+  if (suitsLines && patchesOverlap && conv.layout.matrices == 1 && conv.channels > 0) {
+    return planLineProducts(plan, conv);
+  }
+  if (suitsLines &&
+      std::max(plan.inputs[0].bytes(), plan.outputs[0].bytes()) >= kernels::kUncachedBytes) {
+    return plan.addByLines(window, productStage(plan, conv, window.outputLines()));
   }
   plan.add(productStage(plan, conv, 1));
 }
