@@ -13,12 +13,10 @@ using simd::unroll;
 
 constexpr size_t kLanes = Panels::kLanes;
 
-/// Goes down four columns at once, one in each lane. For each word of theirs it calls
-/// `visit(firstRow, stepsAt, scale)`, where `stepsAt.operator()<I>()` is the word's weight `I` less
-/// its zero point.
+/// Goes down four columns at once, one in each lane.
 template <size_t Bits>
-[[gnu::always_inline]] inline void forEachWord(const BlockWeights& weights, size_t firstColumn,
-                                               const auto& visit) {
+[[gnu::noinline]] void decodeColumns(const BlockWeights& weights, size_t firstColumn, float* panel,
+                                     size_t width) {
   constexpr size_t kPerWord = 32 / Bits;
   const size_t blocks = weights.blocks();
   const size_t blockWords = weights.blockSize / kPerWord;
@@ -46,43 +44,14 @@ template <size_t Bits>
       simd::transpose(words[0], words[1], words[2], words[3]);
       for (size_t at = 0; at < kLanes && word + at < blockWords && row < depth;
            ++at, row += kPerWord) {
-        const auto stepsAt = [&, packed = words[at]]<size_t I> {
-          return simd::toFloats(packed >> (I * Bits) & mask) - zeroPoint;
-        };
-        visit(row, stepsAt, scale);
+        const Ints packed = words[at];
+        unroll<kPerWord>([&]<size_t I> {
+          simd::store(panel + (row + I) * width,
+                      (simd::toFloats(packed >> (I * Bits) & mask) - zeroPoint) * scale);
+        });
       }
     }
   }
-}
-
-template <size_t Bits>
-[[gnu::noinline]] void decodeColumns(const BlockWeights& weights, size_t firstColumn, float* panel,
-                                     size_t width) {
-  forEachWord<Bits>(weights, firstColumn, [=](size_t row, const auto& stepsAt, Floats scale) {
-    unroll<32 / Bits>([&]<size_t I> {
-      simd::store(panel + (row + I) * width, stepsAt.template operator()<I>() * scale);
-    });
-  });
-}
-
-template <size_t Bits>
-[[gnu::noinline]] Floats multiplyColumns(const float* values, const BlockWeights& weights,
-                                         size_t firstColumn) {
-  Floats total{};
-  forEachWord<Bits>(weights, firstColumn, [&](size_t row, const auto& stepsAt, Floats scale) {
-    Floats sum{};
-    unroll<32 / Bits>([&]<size_t I> {
-      sum = simd::multiplyAdd(simd::splat(values[row + I]), stepsAt.template operator()<I>(), sum);
-    });
-    total = simd::multiplyAdd(sum, scale, total);
-  });
-  return total;
-}
-
-void visitBits(size_t bits, const auto& visitor) {
-  if (bits == 2) return visitor.template operator()<2>();
-  if (bits == 4) return visitor.template operator()<4>();
-  visitor.template operator()<8>();
 }
 
 }  // namespace
@@ -92,14 +61,6 @@ void decodePanel(const BlockWeights& weights, Range columns, float* panel) {
   visitBits(weights.bits, [&]<size_t Bits> {
     for (size_t at = 0; at < width; at += kLanes) {
       decodeColumns<Bits>(weights, columns.begin + at, panel + at, width);
-    }
-  });
-}
-
-void multiplyRow(const float* row, const BlockWeights& weights, Range columns, float* result) {
-  visitBits(weights.bits, [&]<size_t Bits> {
-    for (size_t at = columns.begin; at < columns.end; at += kLanes) {
-      simd::storeFirst(result + at, multiplyColumns<Bits>(row, weights, at), columns.end - at);
     }
   });
 }

@@ -23,15 +23,18 @@ struct BlockWeights {
   const float* zeroPoints;
 
   size_t blocks() const { return divideUp(depth, blockSize); }
-  /// The depth in whole words, which is what the kernels cover.
+  /// The depth in whole words, which is what decoding covers.
   size_t paddedDepth() const { return roundUp(depth, 32 / bits); }
 };
 
 /// Writes `columns` as one float panel of `paddedDepth()` rows.
 void decodePanel(const BlockWeights& weights, Range columns, float* panel);
 
-/// Sets `columns` of `result` to the product of `row`, padded with zeros to `paddedDepth()`, and
-/// the weights.
-void multiplyRow(const float* row, const BlockWeights& weights, Range columns, float* result);
+/// Calls `visitor.operator()<Bits>()`.
+void visitBits(size_t bits, const auto& visitor) {
+  if (bits == 2) return visitor.template operator()<2>();
+  if (bits == 4) return visitor.template operator()<4>();
+  visitor.template operator()<8>();
+}
 
 }  // namespace lanewise::kernels

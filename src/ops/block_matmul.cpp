@@ -1,6 +1,6 @@
 #include "ops/block_matmul.h"
 
-#include "kernels/block_weights.h"
+#include "kernels/block_product.h"
 #include "kernels/gemm.h"
 #include "ops/checks.h"
 
@@ -26,24 +26,63 @@ struct BoundBlocks {
     return weights;
   }
 
+  /// Decodes one panel into the workspace, and multiplies some rows by it.
+  void multiplyPanel(const Frame& frame, Range rows, Range columns, float* result,
+                     const kernels::Finish& finish) const {
+    auto* decoded = reinterpret_cast<float*>(frame.workspace);
+    kernels::decodePanel(weights(frame), columns, decoded);
+    kernels::gemm({.a = frame.at<float>(a) + rows.begin * matrix.depth,
+                   .aStride = matrix.depth,
+                   .rows = rows.size(),
+                   .b = decoded,
+                   .layout = {matrix.depth, columns.size()},
+                   .c = result + rows.begin * matrix.columns + columns.begin,
+                   .cStride = matrix.columns,
+                   .finish = finish},
+                  {0, 1});
+  }
+
   kernels::BlockWeights matrix;
   Slot a;
   Slot scales;
   std::optional<Slot> zeroPoints;
 };
 
-/// One row uses each weight once, so it takes them straight from their bits.
-void planRow(Planner& plan, const BoundBlocks& bound, const EpiloguePlan& after) {
+/// Takes the weights straight from their bits: for rows that are rounded, or too few to pay for
+/// decoding. Rows that are not finite are left to that all the same.
+void planDirect(Planner& plan, const BoundBlocks& bound, const EpiloguePlan& after, size_t rows,
+                bool rounds) {
   constexpr size_t kUnitColumns = 64;
-  plan.reserveWorkspace(checkedMultiply(bound.matrix.paddedDepth(), sizeof(float)));
-  plan.add(divideUp(bound.matrix.columns, kUnitColumns), [=](const Frame& frame, Range units) {
-    const kernels::BlockWeights weights = bound.weights(frame);
-    auto* row = reinterpret_cast<float*>(frame.workspace);
-    std::fill(std::copy_n(frame.at<float>(bound.a), weights.depth, row),
-              row + weights.paddedDepth(), 0);
-    const Range columns = units.scaled(kUnitColumns, weights.columns);
-    kernels::multiplyRow(row, weights, columns, frame.at<float>(after.target()));
-    after.apply(frame, {0, 1}, columns);
+  constexpr size_t kUnitRows = kernels::BlockProduct::kMostRows;
+  const Slot arranged =
+      plan.scratch(kernels::BlockProduct{bound.matrix, rows, rounds}.arrangedBytes(), 1);
+  const Slot areFinite = plan.scratch(rows, sizeof(bool));
+  const auto productIn = [=](const Frame& frame) {
+    return kernels::BlockProduct{bound.weights(frame), rows, rounds, frame.at(arranged)};
+  };
+  plan.add(rows, [=](const Frame& frame, Range own) {
+    for (size_t row = own.begin; row < own.end; ++row) {
+      frame.at<bool>(areFinite)[row] =
+          productIn(frame).arrange(row, frame.at<float>(bound.a) + row * bound.matrix.depth);
+    }
+  });
+
+  const size_t width = bound.matrix.columns;
+  const size_t columnUnits = divideUp(width, kUnitColumns);
+  plan.add(divideUp(rows, kUnitRows) * columnUnits, [=](const Frame& frame, Range units) {
+    auto* result = frame.at<float>(after.target());
+    forEachRow(units, columnUnits, [&](size_t band, Range across) {
+      const Range block = unitRange(band, kUnitRows, rows);
+      const Range columns = across.scaled(kUnitColumns, width);
+      productIn(frame).multiply(block, columns, result);
+      for (size_t row = block.begin; row < block.end; ++row) {
+        if (frame.at<bool>(areFinite)[row]) continue;
+        for (size_t at = columns.begin; at < columns.end; ++at) {
+          bound.multiplyPanel(frame, {row, row + 1}, {at, at + 1}, result, {});
+        }
+      }
+      after.apply(frame, block, columns);
+    });
   });
 }
 
@@ -53,26 +92,14 @@ void planPanels(Planner& plan, const BoundBlocks& bound, const EpiloguePlan& aft
   constexpr size_t kUnitRows = 16 * kernels::kGemmRowStep;
   const Panels layout{bound.matrix.depth, bound.matrix.columns};
   const size_t columnUnits = divideUp(layout.count(), kUnitPanels);
-  plan.reserveWorkspace(checkedMultiply(bound.matrix.paddedDepth(), layout.width, sizeof(float)));
   plan.add(divideUp(rows, kUnitRows) * columnUnits, [=](const Frame& frame, Range units) {
-    const kernels::BlockWeights weights = bound.weights(frame);
-    auto* decoded = reinterpret_cast<float*>(frame.workspace);
     for (size_t unit = units.begin; unit < units.end; ++unit) {
       const Range block = unitRange(unit / columnUnits, kUnitRows, rows);
       const Range panels = unitRange(unit % columnUnits, kUnitPanels, layout.count());
       for (size_t panel = panels.begin; panel < panels.end; ++panel) {
         const Range columns = layout.columnsOf({panel, panel + 1});
-        kernels::decodePanel(weights, columns, decoded);
-        kernels::gemm(
-            {.a = frame.at<float>(bound.a) + block.begin * layout.depth,
-             .aStride = layout.depth,
-             .rows = block.size(),
-             .b = decoded,
-             .layout = {layout.depth, columns.size()},
-             .c = frame.at<float>(after.target()) + block.begin * layout.columns + columns.begin,
-             .cStride = layout.columns,
-             .finish = after.finish(frame, columns.begin)},
-            {0, 1});
+        bound.multiplyPanel(frame, block, columns, frame.at<float>(after.target()),
+                            after.finish(frame, columns.begin));
       }
       after.apply(frame, block, layout.columnsOf(panels));
     }
@@ -114,8 +141,16 @@ void BlockMatMul::prepare(Planner& plan) const {
   const size_t results = elementCount(toShape(inferResult(plan.inputs)));
   plan.countMultiplyAdds(results, depth);
   const BoundBlocks bound(plan, *this);
-  if (results == columns) return planRow(plan, bound, EpiloguePlan(plan, *this, Apply));
-  planPanels(plan, bound, EpiloguePlan(plan, *this, FinishAndApply), results / columns);
+  plan.reserveWorkspace(
+      checkedMultiply(bound.matrix.paddedDepth(), Panels::kGemmWidth, sizeof(float)));
+  constexpr size_t kFewRows = 3;
+  const size_t rows = results / columns;
+  const bool rounds = mayRound && kernels::canRoundRows(bits);
+  if (rounds || rows <= kFewRows) {
+    planDirect(plan, bound, EpiloguePlan(plan, *this, Apply), rows, rounds);
+  } else {
+    planPanels(plan, bound, EpiloguePlan(plan, *this, FinishAndApply), rows);
+  }
 }
 
 }  // namespace lanewise::ops

@@ -11,6 +11,8 @@ struct BlockMatMulAttributes {
   size_t columns = 0;
   /// A multiple of 16.
   size_t blockSize = 0;
+  /// The floats may be rounded to int8, with a scale for each block.
+  bool mayRound = false;
 };
 
 /// Floats times a quantised matrix that stays packed: see `kernels::BlockWeights`.

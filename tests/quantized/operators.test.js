@@ -2,6 +2,7 @@ import { array, bool, f32, i32, sequence } from '../support/arrays.js';
 import { op } from '../support/graph.js';
 import { expectFailure, runLanewise } from '../support/lanewise.js';
 import { onnxModel } from '../support/onnx-model.js';
+import { runOnnxRuntime } from '../support/onnx-references.js';
 import { runOnnxEvaluator } from '../support/onnx-references.js';
 import { seededRandom } from '../support/random.js';
 import { dequantize, encoding, quantize, RANGES, testQuantized } from './support.js';
@@ -243,6 +244,14 @@ describe.each([2, 4, 8])('with weights of %i bits', (bits) => {
       const y = op('Relu', [microsoft('MatMulNBits', ['a', ...weights, ...extras], attributes)]);
       testQuantized(`MatMulNBits of ${rows} rows, ${title}`, feeds, y, { steps: ['BlockMatMul'] });
     }
+
+    // Rounding to int8 moves a value by up to 1/254 of the largest near it.
+    const atLevel = (level) =>
+      microsoft('MatMulNBits', ['a', ...weights], { ...attributes, accuracy_level: level });
+    testQuantized(`MatMulNBits of ${rows} rows at accuracy level 4`, feeds, atLevel(4), {
+      reference: () => runOnnxRuntime(onnxModel(feeds, { y: atLevel(1) }), feeds),
+      tolerance: { ofLargest: 2 / 254 },
+    });
   }
 
   const table = bytes('uint8', [columns, (blocks * blockSize * bits) / 8]);

@@ -29,13 +29,13 @@ Term unpack(Term bytes, int64_t bits) {
 
 }  // namespace
 
-// `accuracy_level` is the least accuracy that will do, and float32 is the most.
+// `accuracy_level` is the least accuracy that will do: 4 is int8, and float32 serves for the rest.
 Lowered lowerMatMulNBits(const NodeContext& node) {
   refuseInput(node, 4, "g_idx");
   const int64_t bits = bitsOf(node);
-  const ops::BlockMatMulAttributes layout{toSize(bits), toSize(countOf(node, "K")),
-                                          toSize(countOf(node, "N")),
-                                          toSize(countOf(node, "block_size"))};
+  const ops::BlockMatMulAttributes layout{
+      toSize(bits), toSize(countOf(node, "K")), toSize(countOf(node, "N")),
+      toSize(countOf(node, "block_size")), node.integer("accuracy_level", 0) == 4};
   if (layout.blockSize % 16 != 0) {
     fail(ErrorCode::InvalidModel, "expected a block size that 16 divides, got ", layout.blockSize);
   }
