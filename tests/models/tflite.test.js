@@ -66,8 +66,7 @@ describe('the shared models', () => {
     // These three keep their state over the ten runs.
     ['trained_lstm', digits, closeBy(WHOLE_MODEL)],
     ['keras_lstm_mnist_ptq', digits, sameTopClass],
-    // Its last operator is a sigmoid, which makes 2.5 steps of one step in its argument.
-    ['dtln_noise_suppression', () => spectra(3, 10, 128), closeBy({ steps: 3 })],
+    ['dtln_noise_suppression', () => spectra(3, 10, 128), closeBy({ steps: 1 })],
   ]) {
     const path = join(SHARED_MODELS, `${name}.tflite`);
     if (!existsSync(path)) {

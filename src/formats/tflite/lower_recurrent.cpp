@@ -1,6 +1,7 @@
 // The recurrent operators. Each keeps its state in inputs that are variables, and writes to those.
 
 #include "formats/recurrent_layer.h"
+#include "formats/tflite/integer_lstm.h"
 #include "formats/tflite/lowerings.h"
 #include "formats/tflite/tensors.h"
 
@@ -37,6 +38,9 @@ struct Direction {
 
   static constexpr size_t kAbsent = 1U << 16U;
 };
+
+constexpr Direction kRnn{.weights = 1, .state = 4};
+constexpr Direction kLstm{.weights = 1, .state = 18, .normScales = 20};
 
 /// Runs one direction over [steps, batch, features].
 using Layer = std::function<Term(Term x, const Direction&)>;
@@ -79,7 +83,7 @@ ops::RecurrentAttributes lstmAttributes(const auto& options) {
           .epsilon = 1e-8};
 }
 
-/// A quantised LSTM holds its state in integers from step to step, and not only between runs.
+/// A quantised LSTM that is computed in floats still holds its state in integers at every step.
 void limitState(const NodeContext& node, size_t state, bool normalizes,
                 ops::RecurrentAttributes& attributes) {
   if (const auto cell = quantizationOf(node.inputTensor(state + 1))) {
@@ -102,6 +106,11 @@ void limitState(const NodeContext& node, size_t state, bool normalizes,
 
 Layer lstm(const NodeContext& node, const ops::RecurrentAttributes& shared) {
   return [&node, shared](Term x, const Direction& at) {
+    if (const auto cell = at.state == kLstm.state ? integerCellOf(node, shared.cellClip) : std::nullopt) {
+      const Values results = integerLstm(node, *cell, x);
+      for (const size_t part : {0, 1}) assign(node, at.state + part, results[1 + part]);
+      return node.term(results[0]);
+    }
     enum Offset : uint8_t { Recurrent = 4, Peepholes = 8, Biases = 11, Projection = 15 };
     // Only the input gate may be absent.
     node.input(at.weights + 1);
@@ -131,9 +140,6 @@ Layer lstm(const NodeContext& node, const ops::RecurrentAttributes& shared) {
     return node.term(results[0]);
   };
 }
-
-constexpr Direction kRnn{.weights = 1, .state = 4};
-constexpr Direction kLstm{.weights = 1, .state = 18, .normScales = 20};
 
 Term oneStep(const NodeContext& node, const Layer& layer, const Direction& direction) {
   return layer(node[0].unsqueeze({0}), direction).squeeze({0});

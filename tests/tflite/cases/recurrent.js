@@ -115,17 +115,23 @@ describe('a quantised LSTM', () => {
   const bytes = (...shape) => typed('int8', shape, [-127, 127]);
   const state = (dtype) => ({ dtype, shape: [BATCH, UNITS], data: [], isVariable: true });
   const hidden = scaled(state('int8'), hiddenScale, -3);
-  const operands = [
-    scaled(bytes(BATCH, STEPS, FEATURES), inputScale, 5),
-    ...sequence(4, () => scaled(bytes(UNITS, FEATURES), weightScale)),
-    ...sequence(4, () => scaled(bytes(UNITS, UNITS), weightScale)),
-    ...absent(3),
-    ...sequence(4, () => scaled(typed('int32', [UNITS], [-9999, 9999]), inputScale * weightScale)),
-    ...absent(2),
-    hidden,
-    scaled(state('int16'), 2 ** -12),
-    ...absent(4),
-  ];
+  const operands = ({ cellBits = 12, timeMajor = false, coupled = false }) => {
+    const gates = (draw) => sequence(4, (gate) => (coupled && gate === 0 ? null : draw(gate)));
+    const scaleOf = (gate) => weightScale * 1.7 ** gate;
+    return [
+      scaled(bytes(...sequenceShape(timeMajor, FEATURES)), inputScale, 5),
+      ...gates((gate) => scaled(bytes(UNITS, FEATURES), scaleOf(gate))),
+      ...gates((gate) => scaled(bytes(UNITS, UNITS), scaleOf(3 - gate))),
+      ...absent(3),
+      ...gates((gate) =>
+        scaled(typed('int32', [UNITS], [-9999, 9999]), inputScale * scaleOf(gate)),
+      ),
+      ...absent(2),
+      hidden,
+      scaled(state('int16'), 2 ** -cellBits),
+      ...absent(4),
+    ];
+  };
   const { quantization } = hidden;
   const attributes = {
     activation: 'TANH',
@@ -136,10 +142,24 @@ describe('a quantised LSTM', () => {
       { ...array('int8', []), quantization },
     ],
   };
-  check('UNIDIRECTIONAL_SEQUENCE_LSTM', 'int8', operands, attributes, {
-    draw: ({ shape }) => bytes(...shape),
-    tolerance: { steps: 1 },
-  });
+  for (const [variant, steps] of [
+    [{}, 0],
+    [{ cellBits: 9, timeMajor: true, cellClip: 0.7 }, 0],
+    [{ cellBits: 15, cellClip: 0 }, 0],
+    // This one is computed in floats.
+    [{ coupled: true }, 1],
+  ]) {
+    check(
+      'UNIDIRECTIONAL_SEQUENCE_LSTM',
+      ['int8', variant],
+      operands(variant),
+      { ...attributes, ...variant },
+      {
+        draw: ({ shape }) => bytes(...shape),
+        tolerance: { steps },
+      },
+    );
+  }
 });
 
 describe('SVDF', () => {
