@@ -17,38 +17,45 @@ using simd::Ints;
 using simd::kVectorBytes;
 using simd::unroll;
 
-constexpr size_t kLanes = Panels::kLanes;
-/// Sums wait in a buffer of this many panels, until whole vectors of bytes can be made of them.
-constexpr size_t kBufferedPanels = 4;
-constexpr size_t kBufferStride = kBufferedPanels * Panels::kGemmWidth;
-static_assert(kBufferStride % kSumColumns == 0);
+constexpr size_t kLanes = simd::kLanes<int32_t>;
 
 /// Activations in the form that the dot product reads.
 struct Rows {
   const uint8_t* data;
   size_t stride;
-  /// Null where the weights have no zero points.
-  const int32_t* sums;
+  /// -zw * sum(a), or null where that is zero. Where each column has its own zw, it is left out.
+  const int32_t* terms;
 };
 
 size_t convertedStride(const IntegerPanels& layout) {
   return roundUp(layout.depth, kVectorBytes) * (layout.dot == Dot::Shorts ? 2 : 1);
 }
 
-[[gnu::noinline]] void sumRows(const IntegerGemm& problem, int32_t* sums) {
-  const size_t depth = problem.layout.depth;
-  const size_t whole = depth - depth % kVectorBytes;
-  const Bytes tail = simd::keepFirst(~Bytes{}, depth - whole, 0);
-  const Bytes flip = simd::splat(problem.a.flipFor(Dot::UnsignedBytes));
-  const auto excess =
-      static_cast<int32_t>(problem.layout.dot == Dot::SignedBytes ? 128 * depth : 0);
-  const uint8_t* row = problem.a.data;
-  for (size_t index = 0; index < problem.rows; ++index, row += problem.aStride) {
-    Ints sum = simd::sumBytes((simd::load(row + whole) ^ flip) & tail);
-    for (size_t at = 0; at < whole; at += kVectorBytes) {
-      sum += simd::sumBytes(simd::load(row + at) ^ flip);
-    }
-    sums[index] = simd::foldLanes(std::plus(), sum)[0] - excess;
+/// Sums rows, four at a time, and multiplies each sum by `factor`. It may write three too many.
+template <Dot Kind>
+[[gnu::noinline]] void sumRows(const Rows& rows, size_t count, size_t depth, int32_t factor,
+                               int32_t* results) {
+  const size_t bytes = depth * sizeof(int32_t) / productsPerLane(Kind);
+  const size_t last = roundUp(std::max(bytes, size_t{1}), kVectorBytes) - kVectorBytes;
+  const Ints ones = simd::splat(Kind == Dot::Shorts ? 0x10001 : 0x1010101);
+  const auto lastOnes =
+      __builtin_bit_cast(Ints, simd::keepFirst(__builtin_bit_cast(Bytes, ones), bytes - last, 0));
+  const DotProduct<Kind> dot;
+  for (size_t row = 0; row < count; row += kLanes) {
+    std::array<const uint8_t*, kLanes> a{};
+    unroll<kLanes>(
+        [&]<size_t R> { a[R] = rows.data + std::min(row + R, count - 1) * rows.stride; });
+    std::array<Ints, kLanes> sums{};
+    const auto add = [&](Ints weights, size_t at) {
+      unroll<kLanes>([&]<size_t R> {
+        sums[R] = dot(weights, __builtin_bit_cast(Ints, simd::load(a[R] + at)), sums[R]);
+      });
+    };
+#pragma clang loop unroll(disable)
+    for (size_t at = 0; at < last; at += kVectorBytes) add(ones, at);
+    add(lastOnes, last);
+    simd::transpose(sums[0], sums[1], sums[2], sums[3]);
+    simd::store(results + row, (sums[0] + sums[1] + sums[2] + sums[3]) * factor);
   }
 }
 
@@ -73,8 +80,7 @@ template <bool Widens>
 
 Rows prepareRows(const IntegerGemm& problem, uint8_t* converted, int32_t* sums) {
   const IntegerPanels& layout = problem.layout;
-  if (layout.hasZeroPoints) sumRows(problem, sums);
-  Rows rows{converted, convertedStride(layout), layout.hasZeroPoints ? sums : nullptr};
+  Rows rows{converted, convertedStride(layout)};
   if (layout.dot == Dot::Shorts) {
     convertRows<true>(problem, converted);
   } else if (problem.a.flipFor(layout.dot) != 0) {
@@ -83,133 +89,111 @@ Rows prepareRows(const IntegerGemm& problem, uint8_t* converted, int32_t* sums) 
     rows.data = problem.a.data;
     rows.stride = problem.aStride;
   }
+  if (layout.zeroPoint != 0) {
+    visitDot(layout.dot, [&]<Dot Kind> {
+      sumRows<Kind>(rows, problem.rows, layout.depth, -layout.zeroPoint.value_or(1), sums);
+    });
+    rows.terms = sums;
+  }
   return rows;
 }
 
-/// One panel's share of a product.
-struct PanelWork {
-  const int8_t* b;
-  size_t steps;
+/// The weights of a writer's columns.
+struct Columns {
+  const int8_t* data;
+  size_t panelBytes;
+  /// Null where all share one.
   const int32_t* zeroPoints;
-  /// -za * sum(w - zw)
-  std::array<Ints, Panels::kGemmWidth / kLanes> start;
 };
 
-/// Computes `tiles` tiles of Height x Vectors, one under the other.
-template <Dot Kind, size_t Height, size_t Vectors>
-[[gnu::noinline]] void multiplyTiles(const PanelWork& work, Rows rows, int32_t* c, size_t tiles) {
-  constexpr size_t kWeightBytes = kLanes * productsPerLane(Kind);
+template <Dot Kind>
+constexpr size_t kVectorOfWeights = kLanes * productsPerLane(Kind);
+
+/// The inner loop, for a tile whose parts go through `a` or through `b`, while the other is shared.
+template <Dot Kind, size_t Parts, size_t Height, size_t Width>
+[[gnu::always_inline]] inline void sumProducts(Tile<Parts>& tile,
+                                               std::array<const uint8_t*, Height> a,
+                                               std::array<const int8_t*, Width> b,
+                                               size_t panelBytes) {
   const DotProduct<Kind> dot;
-  for (; tiles > 0; --tiles, rows.data += Height * rows.stride, c += Height * kBufferStride) {
-    std::array<std::array<Ints, Vectors>, Height> sums{};
-    std::array<const uint8_t*, Height> a{};
-    unroll<Height>([&]<size_t R> {
-      a[R] = rows.data + R * rows.stride;
-      unroll<Vectors>([&]<size_t V> { sums[R][V] = work.start[V]; });
+  for (const int8_t* end = b[0] + panelBytes; b[0] != end;) {
+    tile.forEach([&]<size_t P, size_t V>(Ints& sums) {
+      const int8_t* from = b[P % Width] + V * kVectorOfWeights<Kind>;
+      int32_t lane = 0;
+      std::memcpy(&lane, a[P % Height], sizeof lane);
+      sums = dot(Kind == Dot::Shorts ? simd::loadAsShorts(from)
+                                     : __builtin_bit_cast(Ints, simd::load(from)),
+                 simd::splat(lane), sums);
     });
-    if (rows.sums) {
-      unroll<Height>([&]<size_t R> {
-        unroll<Vectors>([&]<size_t V> {
-          sums[R][V] -= simd::load(work.zeroPoints + V * kLanes) * rows.sums[R];
-        });
-      });
-      rows.sums += Height;
-    }
+    unroll<Height>([&]<size_t R> { a[R] += sizeof(int32_t); });
+    unroll<Width>([&]<size_t P> { b[P] += 2 * kVectorOfWeights<Kind>; });
+  }
+}
 
-    const int8_t* b = work.b;
-    for (size_t left = work.steps; left > 0; --left, b += Vectors * kWeightBytes) {
-      std::array<Ints, Vectors> weights{};
-      unroll<Vectors>([&]<size_t V> {
-        const int8_t* from = b + V * kWeightBytes;
-        weights[V] = Kind == Dot::Shorts ? simd::loadAsShorts(from)
-                                         : __builtin_bit_cast(Ints, simd::load(from));
+/// Takes `Height` rows through all the writer's panels, one panel at a time.
+template <Dot Kind, bool ToBytes, size_t Height>
+[[gnu::noinline]] void multiplyRows(const Rows& rows, size_t row, const Columns& weights,
+                                    const TileWriter& writer) {
+  std::array<const uint8_t*, Height> a{};
+  unroll<Height>([&]<size_t R> { a[R] = rows.data + (row + R) * rows.stride; });
+  const int32_t* rowTerms = rows.terms ? rows.terms + row : nullptr;
+  auto [b, panelBytes, zeroPoints] = weights;
+  const size_t stride = writer.stride();
+  uint8_t* to = writer.data() + row * stride;
+  for (const ColumnTerms& terms : writer.panels()) {
+    Tile<Height> tile{};
+    tile.forEach([&]<size_t, size_t V>(Ints& sums) { sums = terms.start[V]; });
+    if (zeroPoints) {
+      tile.forEach([&]<size_t R, size_t V>(Ints& sums) {
+        sums += simd::load(zeroPoints + V * kLanes) * rowTerms[R];
       });
-      unroll<Height>([&]<size_t R> {
-        int32_t lane = 0;
-        std::memcpy(&lane, a[R], sizeof lane);
-        a[R] += sizeof lane;
-        unroll<Vectors>(
-            [&]<size_t V> { sums[R][V] = dot(weights[V], simd::splat(lane), sums[R][V]); });
-      });
+      zeroPoints += kIntegerPanelWidth;
+    } else if (rowTerms) {
+      tile.forEach([&]<size_t R, size_t>(Ints& sums) { sums += rowTerms[R]; });
     }
+    sumProducts<Kind>(tile, a, std::array{b}, panelBytes);
+    writer.write<ToBytes, 0>(tile, &terms, to, stride);
+    b += panelBytes;
+    to += kPartBytes<ToBytes>;
+  }
+}
 
-    unroll<Height>([&]<size_t R> {
-      unroll<Vectors>(
-          [&]<size_t V> { simd::store(c + R * kBufferStride + V * kLanes, sums[R][V]); });
+/// Takes one row through several panels at a time, so that no sum waits for the one before it.
+template <Dot Kind, bool ToBytes>
+[[gnu::noinline]] void multiplyRow(const Rows& rows, size_t row, const Columns& weights,
+                                   const TileWriter& writer) {
+  constexpr size_t kWidth = 4;
+  const std::span panels = writer.panels();
+  const Ints rowTerm = simd::splat(rows.terms ? rows.terms[row] : 0);
+  for (size_t first = 0; first < panels.size(); first += kWidth) {
+    const size_t count = std::min(kWidth, panels.size() - first);
+    std::array<const int8_t*, kWidth> b{};
+    Tile<kWidth> tile{};
+    tile.forEach([&]<size_t P, size_t V>(Ints& sums) {
+      const size_t panel = first + std::min(P, count - 1);
+      b[P] = weights.data + panel * weights.panelBytes;
+      sums = rowTerm;
+      if (weights.zeroPoints) sums *= simd::load(weights.zeroPoints + (2 * panel + V) * kLanes);
+      sums += panels[panel].start[V];
     });
+    sumProducts<Kind>(tile, std::array{rows.data + row * rows.stride}, b, weights.panelBytes);
+    writer.write<ToBytes, 1>(tile, &panels[first],
+                             writer.data() + row * writer.stride() + first * kPartBytes<ToBytes>,
+                             kPartBytes<ToBytes>, count);
   }
 }
 
-/// Covers the rows with the tallest tile, and what is left with shorter ones.
-template <Dot Kind, size_t Height, size_t Vectors>
-void multiplyPanel(const PanelWork& work, Rows rows, int32_t* c, size_t count) {
-  const size_t tiles = count / Height;
-  if (tiles > 0) multiplyTiles<Kind, Height, Vectors>(work, rows, c, tiles);
-  if constexpr (Height > 1) {
-    const size_t done = tiles * Height;
-    rows.data += done * rows.stride;
-    if (rows.sums) rows.sums += done;
-    multiplyPanel<Kind, Vectors == 3 ? Height - 1 : 1, Vectors>(
-        work, rows, c + done * kBufferStride, count - done);
-  }
-}
-
-void sumPanel(const IntegerGemm& problem, const Rows& rows, Range columns, int32_t* c) {
-  const IntegerPanels& layout = problem.layout;
-  const auto* columnSums = reinterpret_cast<const int32_t*>(problem.b) + columns.begin;
-  PanelWork work{.b = reinterpret_cast<const int8_t*>(problem.b) + 2 * layout.listBytes() +
-                      columns.begin * layout.columnBytes(),
-                 .steps = layout.panels().depth,
-                 .zeroPoints = columnSums + layout.panels().paddedColumns()};
-  for (size_t vector = 0; vector < work.start.size(); ++vector) {
-    work.start[vector] =
-        simd::load(columnSums + vector * kLanes) * -problem.a.zeroPointFor(layout.dot);
-  }
-  visitDot(layout.dot, [&]<Dot Kind> {
-    switch (divideUp(columns.size(), kLanes)) {
-      case 3: return multiplyPanel<Kind, 3, 3>(work, rows, c, problem.rows);
-      case 2: return multiplyPanel<Kind, 4, 2>(work, rows, c, problem.rows);
-      default: return multiplyPanel<Kind, 6, 1>(work, rows, c, problem.rows);
+template <Dot Kind, bool ToBytes>
+void multiply(const Rows& rows, size_t count, const Columns& weights, const TileWriter& writer) {
+  size_t row = 0;
+  // Only the single instruction leaves registers for six rows. Eight are better as two fours.
+  if constexpr (Kind == Dot::UnsignedBytes) {
+    for (; count - row >= 6 && (count - row) / 2 != 4; row += 6) {
+      multiplyRows<Kind, ToBytes, 6>(rows, row, weights, writer);
     }
-  });
-}
-
-/// Adds `offsets` to the sums of each row on their way out.
-template <bool ToBytes>
-[[gnu::always_inline]] inline void writeRows(const SumTarget& target, const int32_t* sums,
-                                             Range rows, Range columns, const SumVectors& offsets) {
-  SumWriter<ToBytes> writer(target, rows.begin, columns);
-  sums += rows.begin * kBufferStride;
-  for (size_t left = rows.size(); left > 0; --left, sums += kBufferStride) {
-    SumVectors row{};
-    unroll<kSumVectors>([&]<size_t V> { row[V] = simd::load(sums + V * kLanes) + offsets[V]; });
-    writer.write(row);
   }
-}
-
-template <bool ToBytes>
-[[gnu::noinline]] void writeSums(const IntegerGemm& problem, const int32_t* sums, Range columns) {
-  writeRows<ToBytes>(problem.target, sums, {0, problem.rows}, columns, {});
-}
-
-/// All rows were summed with one zero point, so each group is moved to its own.
-[[gnu::noinline]] void writeGroups(const IntegerGemm& problem, const int32_t* sums, Range columns) {
-  const auto [size, firstRow, zeroPoints, scaleStride] = problem.groups;
-  const auto* columnSums = reinterpret_cast<const int32_t*>(problem.b) + columns.begin;
-  const auto* scales = static_cast<const float*>(problem.target.scales.data);
-  SumTarget target = problem.target;
-  Range rows{0, 0};
-  for (size_t group = firstRow / size; rows.end < problem.rows; ++group) {
-    rows = {rows.end, std::min((group + 1) * size - firstRow, problem.rows)};
-    const uint8_t own = zeroPoints[group];
-    const int32_t shift =
-        problem.a.zeroPoint - (problem.a.isSigned ? static_cast<int8_t>(own) : own);
-    SumVectors offsets{};
-    unroll<kSumVectors>(
-        [&]<size_t V> { offsets[V] = simd::load(columnSums + V * kLanes) * shift; });
-    target.scales.data = scales + group * scaleStride;
-    writeRows<false>(target, sums, rows, columns, offsets);
-  }
+  for (; count - row >= 4; row += 4) multiplyRows<Kind, ToBytes, 4>(rows, row, weights, writer);
+  for (; row < count; ++row) multiplyRow<Kind, ToBytes>(rows, row, weights, writer);
 }
 
 }  // namespace
@@ -227,56 +211,57 @@ Dot fastestGemmDot(const ByteMatrix& weights, size_t count) {
 
 void packIntegerPanels(const IntegerPanels& layout, const ByteMatrix& weights, std::byte* packed) {
   std::fill_n(packed, layout.bytes(), std::byte{0});
-  const Panels panels = layout.panels();
   const size_t group = productsPerLane(layout.dot);
   auto* columnSums = reinterpret_cast<int32_t*>(packed);
-  int32_t* zeroPoints = columnSums + panels.paddedColumns();
-  auto* first = reinterpret_cast<int8_t*>(zeroPoints + panels.paddedColumns());
+  int32_t* zeroPoints = columnSums + layout.paddedColumns();
+  auto* first = reinterpret_cast<int8_t*>(zeroPoints + layout.paddedColumns());
   const ByteMatrix source = weights;
   const size_t depth = layout.depth;
-  for (size_t panel = 0; panel < panels.count(); ++panel) {
-    const Range columns = panels.columnsOf({panel, panel + 1});
-    const size_t width = roundUp(columns.size(), kLanes);
-    for (size_t column = columns.begin; column < columns.end; ++column) {
-      int8_t* to = first + columns.begin * layout.columnBytes() + (column - columns.begin) * group;
-      int32_t sum = 0;
-      for (size_t k = 0; k < depth; ++k) {
-        const size_t within = k & (group - 1);
-        const int32_t weight = source.at(k, column);
-        to[(k - within) * width + within] = static_cast<int8_t>(weight);
-        sum += weight;
-      }
-      zeroPoints[column] = source.zeroPoint(column);
-      columnSums[column] = sum - static_cast<int32_t>(depth) * zeroPoints[column];
+  for (size_t column = 0; column < layout.columns; ++column) {
+    const size_t lane = column % kIntegerPanelWidth;
+    int8_t* to = first + (column - lane) * layout.columnBytes() + lane * group;
+    int32_t sum = 0;
+    for (size_t k = 0; k < depth; ++k) {
+      const size_t within = k & (group - 1);
+      const int32_t weight = source.at(k, column);
+      to[(k - within) * kIntegerPanelWidth + within] = static_cast<int8_t>(weight);
+      sum += weight;
     }
+    zeroPoints[column] = source.zeroPoint(column);
+    columnSums[column] = sum - static_cast<int32_t>(depth) * zeroPoints[column];
   }
 }
 
 size_t integerGemmWorkspaceBytes(const IntegerPanels& layout, size_t rows) {
-  return checkedMultiply(rows, (kBufferStride + 1) * sizeof(int32_t) + convertedStride(layout));
+  return checkedMultiply(roundUp(rows, kLanes), sizeof(int32_t) + convertedStride(layout) +
+                                                    TileWriter::spareBytes(layout.columns));
 }
 
-void integerGemm(const IntegerGemm& problem, Range panels, std::byte* workspace) {
-  auto* buffer = reinterpret_cast<int32_t*>(workspace);
-  auto* converted = reinterpret_cast<uint8_t*>(buffer + problem.rows * kBufferStride);
-  auto* rowSums =
-      reinterpret_cast<int32_t*>(converted + problem.rows * convertedStride(problem.layout));
+void integerGemm(const IntegerGemm& problem, Range columns, std::byte* workspace) {
+  const IntegerPanels& layout = problem.layout;
+  auto* converted = reinterpret_cast<uint8_t*>(workspace);
+  auto* rowSums = reinterpret_cast<int32_t*>(converted + problem.rows * convertedStride(layout));
   const Rows rows = prepareRows(problem, converted, rowSums);
-  const Panels layout = problem.layout.panels();
-  const auto writeAll = sizeOf(problem.target.dtype) == 1 ? writeSums<true> : writeSums<false>;
-  const auto write = problem.groups.size > 0 ? writeGroups : writeAll;
+  const auto* columnSums = reinterpret_cast<const int32_t*>(problem.b);
+  const int32_t* zeroPoints = columnSums + layout.paddedColumns();
+  const auto* panels = reinterpret_cast<const int8_t*>(zeroPoints + layout.paddedColumns());
 
-  for (size_t first = panels.begin; first < panels.end; first += kBufferedPanels) {
-    const Range buffered{first, std::min(first + kBufferedPanels, panels.end)};
-    const Range columns = layout.columnsOf(buffered);
-    for (size_t panel = buffered.begin; panel < buffered.end; ++panel) {
-      const Range own = layout.columnsOf({panel, panel + 1});
-      sumPanel(problem, rows, own, buffer + (own.begin - columns.begin));
-    }
-    for (size_t column = columns.begin; column < columns.end; column += kSumColumns) {
-      write(problem, buffer + (column - columns.begin),
-            {column, std::min(column + kSumColumns, columns.end)});
-    }
+  // All the rows go over one chunk of the weights, which stays in the second-level cache.
+  constexpr size_t kCachedBytes = 256 * 1024;
+  const size_t chunk = std::min(roundUp(kCachedBytes / (layout.depth + 1) + 1, 4 * kIntegerPanelWidth),
+                                TileWriter::kMostColumns);
+  for (size_t first = columns.begin; first < columns.end; first += chunk) {
+    TileWriter writer(problem.target,
+                      {first, std::min(first + chunk, columns.end)}, columnSums,
+                      -problem.a.zeroPointFor(layout.dot),
+                      reinterpret_cast<std::byte*>(rowSums + problem.rows));
+    const Columns weights{panels + first * layout.columnBytes(),
+                          kIntegerPanelWidth * layout.columnBytes(),
+                          layout.zeroPoint ? nullptr : zeroPoints + first};
+    visitKernel(layout.dot, problem.target, [&]<Dot Kind, bool ToBytes> {
+      multiply<Kind, ToBytes>(rows, problem.rows, weights, writer);
+    });
+    writer.flush(problem.rows);
   }
 }
 

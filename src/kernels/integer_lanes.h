@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <span>
 
 #include "base/size.h"
 #include "kernels/integer_product.h"
@@ -35,96 +36,141 @@ void visitDot(Dot dot, const auto& visitor) {
   visitor.template operator()<Dot::Shorts>();
 }
 
-/// Sums are stored this many columns at a time: a whole vector of bytes.
-inline constexpr size_t kSumColumns = simd::kVectorBytes;
-inline constexpr size_t kSumVectors = kSumColumns / simd::kLanes<int32_t>;
-using SumVectors = std::array<simd::Ints, kSumVectors>;
+/// Calls `visitor.operator()<Kind, ToBytes>()`.
+void visitKernel(Dot dot, const SumTarget& target, const auto& visitor) {
+  visitDot(dot, [&]<Dot Kind> {
+    if (sizeOf(target.dtype) == 1) return visitor.template operator()<Kind, true>();
+    visitor.template operator()<Kind, false>();
+  });
+}
 
 /// Rounds floats to the bytes of a target.
-class ByteRounder {
- public:
-  explicit ByteRounder(const SumTarget& target)
-      : ByteRounder(target, target.dtype == DType::Int8 ? 0x80 : 0) {}
+///
+/// Bytes are computed as unsigned, and the zero point is added with the shift that rounds. An odd
+/// one would send ties to the wrong side, so there they are computed from 255 downwards.
+struct ByteRounder {
+  explicit ByteRounder(const SumTarget& target);
 
-  /// `valuesAt.operator()<V>()` gives each of the four vectors.
-  [[gnu::always_inline]] simd::Bytes operator()(const auto& valuesAt) const {
-    SumVectors steps{};
-    simd::unroll<kSumVectors>([&]<size_t V> {
-      steps[V] = simd::roundSmall(simd::atLeast(low_, valuesAt.template operator()<V>()), offset_);
-    });
-    return simd::atMost(simd::narrowToBytes(steps[0], steps[1], steps[2], steps[3]), high_) ^ flip_;
+  /// Takes `value * sign + shift`.
+  [[gnu::always_inline]] simd::Bytes operator()(simd::Floats a, simd::Floats b, simd::Floats c,
+                                                simd::Floats d) const {
+    simd::Bytes bytes =
+        simd::narrowToBytes(simd::unshift(a), simd::unshift(b), simd::unshift(c), simd::unshift(d));
+    if (clamps) [[unlikely]] {
+      bytes = simd::clamp(bytes, low, high);
+    }
+    return bytes ^ flip;
   }
 
- private:
-  /// Signed bytes are computed 128 higher, and their top bit flipped back.
-  ByteRounder(const SumTarget& target, uint8_t flip)
-      : offset_(simd::splat(target.zeroPoint + flip)),
-        low_(simd::splat(std::max(target.low, -256.F))),
-        high_(simd::splat(static_cast<uint8_t>(std::clamp(
-            __builtin_rintf(target.high) + static_cast<float>(offset_[0]), 0.F, 255.F)))),
-        flip_(simd::splat(flip)) {}
-
-  simd::Ints offset_;
-  simd::Floats low_;
-  simd::Bytes high_;
-  simd::Bytes flip_;
+  simd::Floats shift;
+  simd::Bytes low;
+  simd::Bytes high;
+  simd::Bytes flip;
+  float sign;
+  /// Most models have bounds only where the bytes end anyway.
+  bool clamps;
 };
 
-/// Writes `kSumColumns` columns of a target, or those that are left, one row after another.
-template <bool ToBytes>
-class SumWriter {
- public:
-  SumWriter(const SumTarget& target, size_t firstRow, Range columns)
-      : rounder_(target),
-        low_(simd::splat(target.low)),
-        high_(simd::splat(target.high)),
-        keepsSums_(target.dtype == DType::Int32),
-        count_(columns.size()),
-        stride_(target.stride),
-        row_(static_cast<Element*>(target.data) + firstRow * stride_ + columns.begin) {
-    simd::unroll<kSumVectors>([&]<size_t V> {
-      scales_[V] = valuesFrom(target.scales, columns.begin + V * kLanes);
-      bias_[V] = valuesFrom(target.bias, columns.begin + V * kLanes);
-    });
+/// A value for each column of a panel.
+template <class T>
+using ByColumn = std::array<simd::Vector<T>, 2>;
+static_assert(sizeof(ByColumn<float>) == kIntegerPanelWidth * sizeof(float));
+
+/// What one panel's sums start from, and the line that they are then put through.
+struct ColumnTerms {
+  ByColumn<int32_t> start;
+  ByColumn<float> scales;
+  ByColumn<float> offsets;
+};
+
+/// Sums in registers. Each *part* is one row of one panel.
+template <size_t Parts>
+struct Tile {
+  /// Calls `body.operator()<Part, Vector>(sums)` for each vector.
+  [[gnu::always_inline]] void forEach(const auto& body) {
+    simd::unroll<2 * Parts>([&]<size_t I> { body.template operator()<I / 2, I % 2>(vectors[I]); });
   }
 
-  [[gnu::always_inline]] void write(const SumVectors& sums) {
-    const auto scaled = [&]<size_t V> [[gnu::always_inline]] () {
-      return simd::multiplyAdd(simd::toFloats(sums[V]), scales_[V], bias_[V]);
+  std::array<simd::Ints, 2 * Parts> vectors;
+};
+
+/// Finishes tiles of sums, and stores them in a few columns of a target.
+class TileWriter {
+ public:
+  static constexpr size_t kMostColumns = 32 * kIntegerPanelWidth;
+
+  /// What each row takes in `spare`, for a target of this width.
+  static size_t spareBytes(size_t columns) {
+    if (columns % kIntegerPanelWidth == 0) return 0;
+    return roundUp(std::min(columns, kMostColumns), kIntegerPanelWidth) * sizeof(float);
+  }
+
+  /// The sums start from `factor` times `columnSums`, which like the target start at column zero.
+  /// Tiles store whole panels, so where the last is ragged they go to `spare` until `flush`.
+  TileWriter(const SumTarget& target, Range columns, const int32_t* columnSums, int32_t factor,
+             std::byte* spare);
+
+  size_t columns() const { return columns_; }
+  std::span<const ColumnTerms> panels() const {
+    return {terms_.data(), divideUp(columns_, kIntegerPanelWidth)};
+  }
+
+  /// Where the next row of the first panel goes, and the bytes from one row to another.
+  uint8_t* data() const { return spare_ ? spare_ : target_; }
+  size_t stride() const { return spare_ ? spareStride_ : targetStride_; }
+
+  /// Stores the first `count` parts, `step` bytes apart. Their terms are `TermStep` apart.
+  template <bool ToBytes, size_t TermStep, size_t Parts>
+  [[gnu::always_inline]] void write(const Tile<Parts>& tile, const ColumnTerms* terms, uint8_t* to,
+                                    size_t step, size_t count = Parts) const {
+    const ColumnTerms first = *terms;
+    const auto scaled = [&](size_t index) {
+      const ColumnTerms& own = TermStep == 0 ? first : terms[std::min(index / 2, count - 1)];
+      const simd::Floats sums = simd::toFloats(tile.vectors[index]);
+      // Rounded twice, bytes are those of other runtimes. Their offsets are all the shift.
+      if constexpr (ToBytes) return sums * own.scales[index % 2] + first.offsets[0];
+      return simd::multiplyAdd(sums, own.scales[index % 2], own.offsets[index % 2]);
     };
     if constexpr (ToBytes) {
-      simd::storeFirstBytes(row_, rounder_(scaled), count_);
-    } else {
-      simd::unroll<kSumVectors>([&]<size_t V> {
-        if (V * kLanes >= count_) return;
-        const simd::Floats values = simd::clamp(scaled.template operator()<V>(), low_, high_);
-        simd::storeFirst(row_ + V * kLanes,
-                         keepsSums_ ? sums[V] : __builtin_bit_cast(simd::Ints, values),
-                         count_ - V * kLanes);
+      simd::unroll<Parts / 2>([&]<size_t I> {
+        const simd::Bytes bytes =
+            round_(scaled(4 * I), scaled(4 * I + 1), scaled(4 * I + 2), scaled(4 * I + 3));
+        simd::unroll<2>([&]<size_t Half> {
+          if (2 * I + Half < count) simd::storeHalf<Half>(to + (2 * I + Half) * step, bytes);
+        });
       });
+    } else {
+      const auto storeAll = [&] [[gnu::always_inline]] (const auto& valuesAt) {
+        simd::unroll<2 * Parts>([&]<size_t I> {
+          if (I / 2 >= count) return;
+          simd::store(to + I / 2 * step + I % 2 * simd::kVectorBytes,
+                      __builtin_bit_cast(simd::Bytes, valuesAt(I)));
+        });
+      };
+      if (keepsSums_) return storeAll([&](size_t index) { return tile.vectors[index]; });
+      storeAll([&](size_t index) { return simd::clamp(scaled(index), low_, high_); });
     }
-    row_ += stride_;
   }
+
+  /// Moves on past rows that have been written.
+  void flush(size_t rows);
 
  private:
-  using Element = std::conditional_t<ToBytes, uint8_t, int32_t>;
-  static constexpr size_t kLanes = simd::kLanes<float>;
-
-  static simd::Floats valuesFrom(RowOperand operand, size_t column) {
-    const auto* values = static_cast<const float*>(operand.data);
-    if (!values) return {};
-    return operand.repeats ? simd::splat(*values) : simd::load(values + column);
-  }
-
-  ByteRounder rounder_;
-  std::array<simd::Floats, kSumVectors> scales_{};
-  std::array<simd::Floats, kSumVectors> bias_{};
+  ByteRounder round_;
   simd::Floats low_;
   simd::Floats high_;
   bool keepsSums_;
-  size_t count_;
-  size_t stride_;
-  Element* row_;
+  size_t columns_;
+  size_t elementSize_;
+  uint8_t* target_;
+  size_t targetStride_;
+  uint8_t* spare_;
+  size_t spareStride_;
+  std::array<ColumnTerms, kMostColumns / kIntegerPanelWidth> terms_;
 };
+
+/// The bytes of a part of a tile in its target.
+template <bool ToBytes>
+inline constexpr size_t kPartBytes = kIntegerPanelWidth * (ToBytes ? 1 : sizeof(float));
 
 }  // namespace lanewise::kernels

@@ -27,6 +27,9 @@ inline constexpr int32_t kSmallWeight = 64;
 
 constexpr size_t productsPerLane(Dot dot) { return dot == Dot::Shorts ? 2 : 4; }
 
+/// Weights are packed, and sums computed, in panels of this many columns or channels.
+inline constexpr size_t kIntegerPanelWidth = 8;
+
 /// The fastest that is exact on this host for signed weights from `low` to `high`.
 Dot fastestDot(int32_t low, int32_t high);
 
@@ -59,15 +62,17 @@ struct ByteMatrix {
 };
 
 /// What becomes of the sums. int32 takes them as they are, float32 takes
-/// clamp(sum * scale + bias), and a byte takes that rounded, plus `zeroPoint`.
+/// clamp(sum * scale + bias), and a byte takes clamp((sum + bias) * scale), rounded, plus
+/// `zeroPoint`.
 struct SumTarget {
   DType dtype = DType::Int32;
   void* data = nullptr;
   /// Elements from one row to the next.
   size_t stride = 0;
-  /// Floats, by column. The bias may be null.
+  /// Floats, by column.
   RowOperand scales;
-  RowOperand bias;
+  /// One for each column, or null: int32 for bytes, and otherwise floats.
+  const void* bias = nullptr;
   float low = -std::numeric_limits<float>::infinity();
   float high = std::numeric_limits<float>::infinity();
   int32_t zeroPoint = 0;

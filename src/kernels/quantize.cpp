@@ -40,8 +40,7 @@ void quantizeToBytes(const float* source, RowScaling scaling, StoredRange range,
     const auto stepsAt = [&](size_t at) {
       const auto [scale, zeroPoint] = parametersAt(at);
       const Floats steps = round<Rule>(simd::load(source + at) / scale) + (zeroPoint + offset);
-      return simd::roundSmall(
-          simd::atMost(simd::atLeast(Floats{}, steps), simd::constant<255.F>()));
+      return simd::unshift(simd::atLeast(Floats{}, steps) + simd::constant<simd::kRoundingShift>());
     };
     for (size_t at = 0; at < count; at += 4 * kLanes) {
       const simd::Bytes bytes = simd::narrowToBytes(

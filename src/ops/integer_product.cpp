@@ -1,7 +1,6 @@
 #include "ops/integer_product.h"
 
 #include "kernels/convert.h"
-#include "kernels/gemm_blocks.h"
 #include "kernels/patches.h"
 #include "kernels/strided.h"
 #include "ops/checks.h"
@@ -22,7 +21,9 @@ class BoundProduct {
       : shape(toShape(op.inferResult(plan.inputs))),
         layout(op.packed ? op.packed->layout : op.layoutFor(plan.inputs[Weights].shape())),
         weights_(op.packed ? Planner::input(Weights) : packEachRun(plan)),
-        target_(op.rounded.value_or(kernels::SumTarget{.dtype = plan.outputs[0].dtype})) {
+        target_(op.rounded.value_or(kernels::SumTarget{.dtype = plan.outputs[0].dtype})),
+        groupRows_(elementCount(shape) / layout.columns()),
+        scalesPerGroup_(plan.inputs.optional(Scales) ? plan.inputs[Scales].size() : 0) {
     target_.stride = layout.columns();
     if (target_.dtype == DType::Float32) {
       using enum EpiloguePlan::Use;
@@ -31,20 +32,28 @@ class BoundProduct {
     }
     if (op.isGrouped) {
       const size_t count = plan.inputs[ZeroPoint].size();
-      groups_ = {.size = elementCount(shape) / layout.columns() / count,
-                 .scaleStride = plan.inputs[Scales].size() / count};
+      groupRows_ /= count;
+      scalesPerGroup_ /= count;
     }
     plan.countMultiplyAdds(elementCount(shape), layout.panels.depth);
   }
 
-  static kernels::Activations activations(const Frame& frame, size_t offset) {
-    int32_t zeroPoint = 0;
-    if (const TensorInfo* given = frame.inputs.optional(ZeroPoint)) {
-      kernels::convert(given->dtype, given->data, DType::Int32, &zeroPoint, 1);
-    }
+  /// The input from `offset` on, with the zero point that this row of the result has.
+  kernels::Activations activations(const Frame& frame, size_t offset, size_t row = 0) const {
     const TensorInfo& input = frame.inputs[Activations];
-    return {reinterpret_cast<const uint8_t*>(input.data) + offset, input.dtype == DType::Int8,
-            zeroPoint};
+    const bool isSigned = input.dtype == DType::Int8;
+    const uint8_t zeroPoint = frame.inputs.optional(ZeroPoint)
+                                  ? frame.at<uint8_t>(Planner::input(ZeroPoint))[row / groupRows_]
+                                  : 0;
+    return {reinterpret_cast<const uint8_t*>(input.data) + offset, isSigned,
+            isSigned ? static_cast<int8_t>(zeroPoint) : zeroPoint};
+  }
+
+  /// Cuts `rows` where their zero point and scales change.
+  void forEachGroup(Range rows, const auto& visit) const {
+    forEachRow(rows, groupRows_, [&](size_t group, Range within) {
+      visit(Range{group * groupRows_ + within.begin, group * groupRows_ + within.end});
+    });
   }
 
   const std::byte* weights(const Frame& frame, size_t matrix) const {
@@ -53,21 +62,19 @@ class BoundProduct {
 
   /// The result from this element on.
   kernels::SumTarget target(const Frame& frame, size_t row, size_t column) const {
-    const auto byColumn = [&](size_t index) -> kernels::RowOperand {
-      const TensorInfo* list = frame.inputs.optional(index);
-      if (!list) return {};
-      const bool isGrouped = index == Scales && groups_.size > 0;
-      const bool repeats = isGrouped ? groups_.scaleStride == 1 : product(list->dims) == 1;
-      return {list->data + (repeats ? 0 : column * sizeof(float)), repeats};
-    };
     kernels::SumTarget target = target_;
     target.data = frame.at(epilogue_ ? epilogue_->target() : Planner::output()) +
                   (row * target.stride + column) * sizeOf(target.dtype);
-    target.scales = byColumn(Scales);
-    target.bias = byColumn(Bias);
+    if (scalesPerGroup_ > 0) {
+      const bool repeats = scalesPerGroup_ == 1;
+      target.scales = {frame.at<float>(Planner::input(Scales)) +
+                           row / groupRows_ * scalesPerGroup_ + (repeats ? 0 : column),
+                       repeats};
+    }
+    if (frame.inputs.optional(Bias)) target.bias = frame.at<int32_t>(Planner::input(Bias)) + column;
     if (epilogue_) {
       const kernels::Finish finish = epilogue_->finish(frame, column);
-      target.bias = {finish.bias};
+      target.bias = finish.bias;
       target.low = finish.low;
       target.high = finish.high;
     }
@@ -78,17 +85,13 @@ class BoundProduct {
     if (epilogue_) epilogue_->apply(frame, rows, columns);
   }
 
-  /// Multiplies the rows of `a` by some panels of a matrix, into the result from `row` and
+  /// Multiplies the rows of `a` by some columns of a matrix, into the result from `row` and
   /// `column`.
   void multiply(const Frame& frame, kernels::Activations a, size_t aStride, size_t matrix,
-                Range rows, Range panels, size_t column) const {
-    kernels::RowGroups groups = groups_;
-    groups.firstRow = rows.begin;
-    if (groups.size > 0) groups.zeroPoints = frame.at<uint8_t>(Planner::input(ZeroPoint));
+                Range rows, Range columns, size_t column) const {
     kernels::integerGemm({a, aStride, rows.size(), weights(frame, matrix), layout.panels,
-                          target(frame, rows.begin, column), groups},
-                         panels, frame.workspace);
-    const Range columns = layout.panels.panels().columnsOf(panels);
+                          target(frame, rows.begin, column)},
+                         columns, frame.workspace);
     applyEpilogue(frame, rows, {column + columns.begin, column + columns.end});
   }
 
@@ -113,8 +116,44 @@ class BoundProduct {
 
   Slot weights_;
   kernels::SumTarget target_;
-  kernels::RowGroups groups_;
+  /// Without `isGrouped`, all the rows are one group.
+  size_t groupRows_;
+  size_t scalesPerGroup_;
   std::optional<EpiloguePlan> epilogue_;
+};
+
+/// Cuts products into bands of rows. A unit of work is a few columns of a band, so that threads can
+/// share even a product of one row, and units that run together are joined again.
+class Bands {
+ public:
+  Bands(size_t rows, const kernels::IntegerPanels& layout) : rows_(rows), columns_(layout.columns) {
+    // Enough rows to make up for streaming the weights, and for setting up each column.
+    constexpr size_t kLeastRows = 48;
+    constexpr size_t kCachedBytes = 32 * 1024;
+    constexpr size_t kRowStep = 12;
+    const size_t wanted = std::max(kCachedBytes / (layout.depth + columns_), kLeastRows);
+    height_ = std::min(roundUp(divideUp(rows, std::max(rows / wanted, size_t{1})), kRowStep), rows);
+  }
+
+  /// In one product.
+  size_t units() const { return divideUp(rows_, height_) * divideUp(columns_, kUnitColumns); }
+  size_t height() const { return height_; }
+
+  /// Calls `visit(product, rows, columns)`, where units are numbered through several products.
+  void forEach(Range units, const auto& visit) const {
+    const size_t count = divideUp(rows_, height_);
+    forEachRow(units, divideUp(columns_, kUnitColumns), [&](size_t band, Range across) {
+      visit(band / count, unitRange(band % count, height_, rows_),
+            across.scaled(kUnitColumns, columns_));
+    });
+  }
+
+ private:
+  static constexpr size_t kUnitColumns = 8 * kernels::kIntegerPanelWidth;
+
+  size_t rows_;
+  size_t columns_;
+  size_t height_;
 };
 
 void planMatMul(Planner& plan, const BoundProduct& bound, const Dims& right) {
@@ -131,19 +170,20 @@ void planMatMul(Planner& plan, const BoundProduct& bound, const Dims& right) {
   const size_t count = elementCount(batch);
   const size_t rows = elementCount(bound.shape) / count / bound.layout.columns();
   const size_t depth = bound.layout.panels.depth;
-  const kernels::GemmBlocks blocks(rows, bound.layout.panels.panels());
-  plan.reserveWorkspace(kernels::integerGemmWorkspaceBytes(bound.layout.panels, blocks.mostRows()));
+  const Bands bands(rows, bound.layout.panels);
+  plan.reserveWorkspace(kernels::integerGemmWorkspaceBytes(bound.layout.panels, bands.height()));
 
-  plan.add(count * blocks.units(), [=, leftStrides = stridesOf(left),
+  plan.add(count * bands.units(), [=, leftStrides = stridesOf(left),
                                     rightStrides = stridesOf(right)](const Frame& frame,
                                                                      Range units) {
-    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
-      const size_t index = block.matrix;
-      const size_t leftRow = kernels::offsetOf(index, batch, leftStrides) * rows + block.rows.begin;
-      bound.multiply(frame, BoundProduct::activations(frame, leftRow * depth), depth,
-                     kernels::offsetOf(index, batch, rightStrides),
-                     {index * rows + block.rows.begin, index * rows + block.rows.end}, block.panels,
-                     0);
+    bands.forEach(units, [&](size_t index, Range band, Range columns) {
+      const size_t firstRow = index * rows;
+      const size_t leftRow = kernels::offsetOf(index, batch, leftStrides) * rows;
+      bound.forEachGroup({firstRow + band.begin, firstRow + band.end}, [&](Range own) {
+        const size_t offset = (leftRow + own.begin - firstRow) * depth;
+        bound.multiply(frame, bound.activations(frame, offset, own.begin), depth,
+                       kernels::offsetOf(index, batch, rightStrides), own, columns, 0);
+      });
     });
   });
 }
@@ -152,40 +192,43 @@ void planDepthwise(Planner& plan, const BoundProduct& bound, const kernels::Wind
                    const kernels::DepthwiseLanes& lanes) {
   plan.reserveWorkspace(kernels::integerDepthwiseWorkspaceBytes(lanes, window));
   plan.add(window.outputLines(), [=](const Frame& frame, Range lines) {
-    const kernels::IntegerDepthwise problem{window, BoundProduct::activations(frame, 0),
-                                            bound.weights(frame, 0), lanes,
-                                            bound.target(frame, 0, 0)};
+    kernels::IntegerDepthwise problem{
+        window, bound.activations(frame, 0), bound.weights(frame, 0), lanes, {}};
     const size_t width = window.width.output;
-    for (size_t line = lines.begin; line < lines.end; ++line) {
-      kernels::integerDepthwise(problem, line, frame.workspace);
-      bound.applyEpilogue(frame, {line * width, (line + 1) * width}, {0, lanes.channels});
+    // Few enough lines to stay in the second-level cache while the kernel goes over their channels.
+    constexpr size_t kCachedResults = 64 * 1024;
+    const size_t step = divideUp(kCachedResults, width * lanes.channels);
+    for (size_t line = lines.begin; line < lines.end; line += step) {
+      const Range some{line, std::min(line + step, lines.end)};
+      problem.target = bound.target(frame, line * width, 0);
+      kernels::integerDepthwise(problem, some, frame.workspace);
+      bound.applyEpilogue(frame, {some.begin * width, some.end * width}, {0, lanes.channels});
     }
   });
 }
 
-/// A matrix product for each group, whose rows are patches gathered one block at a time.
+/// A matrix product for each group, whose rows are patches gathered one band at a time.
 void planPatches(Planner& plan, const BoundProduct& bound, const kernels::Window& window) {
   const kernels::IntegerPanels& panels = bound.layout.panels;
-  const kernels::GemmBlocks blocks(window.outputPixels(), panels.panels());
+  const Bands bands(window.outputPixels(), panels);
   const size_t channels = plan.inputs[Activations].shape().back();
   const size_t groupChannels = channels / bound.layout.matrices;
   const bool gathers = !kernels::patchesArePixels(window);
   const size_t stride = gathers ? kernels::patchStride<uint8_t>(panels.depth) : channels;
-  const size_t patchesAt = kernels::integerGemmWorkspaceBytes(panels, blocks.mostRows());
+  const size_t patchesAt = kernels::integerGemmWorkspaceBytes(panels, bands.height());
   plan.reserveWorkspace(
-      checkedAdd(patchesAt, gathers ? checkedMultiply(blocks.mostRows(), stride) : 0));
+      checkedAdd(patchesAt, gathers ? checkedMultiply(bands.height(), stride) : 0));
 
-  plan.add(bound.layout.matrices * blocks.units(), [=](const Frame& frame, Range units) {
+  plan.add(bound.layout.matrices * bands.units(), [=](const Frame& frame, Range units) {
     auto* patches = reinterpret_cast<uint8_t*>(frame.workspace) + patchesAt;
-    blocks.forEach(units, [&](const kernels::GemmBlocks::Block& block) {
-      const size_t group = block.matrix;
-      kernels::Activations a = BoundProduct::activations(frame, group * groupChannels);
-      if (gathers && block.startsRows) {
-        kernels::gatherPatches(window, a.data, channels, groupChannels, block.rows,
+    bands.forEach(units, [&](size_t group, Range band, Range columns) {
+      kernels::Activations a = bound.activations(frame, group * groupChannels);
+      if (gathers) {
+        kernels::gatherPatches(window, a.data, channels, groupChannels, band,
                                static_cast<uint8_t>(a.zeroPoint), patches);
       }
-      a.data = gathers ? patches : a.data + block.rows.begin * stride;
-      bound.multiply(frame, a, stride, group, block.rows, block.panels,
+      a.data = gathers ? patches : a.data + band.begin * stride;
+      bound.multiply(frame, a, stride, group, band, columns,
                      group * bound.layout.panels.columns);
     });
   });
@@ -228,7 +271,7 @@ Dims IntegerProduct::inferResult(Inputs inputs) const {
 
   if (const TensorInfo* zeroPoint = inputs.optional(ZeroPoint)) requireOneElement(*zeroPoint);
   const Dim columns = weights.rank() > 1 ? result.back() : 1;
-  for (const Input index : {WeightZeroPoints, Scales, Bias}) {
+  for (const Input index : {WeightZeroPoints, Scales}) {
     const TensorInfo* list = inputs.optional(index);
     if (list && product(list->dims).conflictsWith(1) &&
         product(list->dims).conflictsWith(columns)) {

@@ -11,12 +11,12 @@ constexpr bool isByte(DType dtype) { return dtype == DType::Int8 || dtype == DTy
 
 /// A matrix product or a convolution of 8-bit integers less their zero points, summed exactly.
 ///
-/// Without scales, the result is the int32 sums. With them it is sum * scale + bias, either in
-/// float32, which takes an epilogue, or rounded to bytes.
+/// Without scales, the result is the int32 sums. With them it is either sum * scale in float32,
+/// which takes an epilogue, or (sum + bias) * scale, rounded to bytes.
 class IntegerProduct final : public FusingOperator {
  public:
-  /// All but the first two are optional. The activations have one zero point. The last three hold
-  /// one value, or one for each index along the result's last axis.
+  /// All but the first two are optional. The activations have one zero point. The next two hold one
+  /// value, or one for each index along the result's last axis. So many int32 make the bias.
   enum Input : uint8_t { Activations, Weights, ZeroPoint, WeightZeroPoints, Scales, Bias, Count };
 
   struct Packed {

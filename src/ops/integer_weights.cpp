@@ -44,14 +44,12 @@ kernels::ByteMatrix IntegerWeights::matrix(const Source& source, size_t index) c
 
 void IntegerWeights::specialize(const Source& source) {
   const kernels::ByteMatrix first = matrix(source, 0);
-  if (depthwise) {
-    depthwise->dot = kernels::fastestDepthwiseDot(first, panels.depth, panels.columns);
-    return;
-  }
+  if (depthwise) return depthwise->specialize(first);
   panels.dot = kernels::fastestGemmDot(first, matrices * panels.depth * panels.columns);
-  panels.hasZeroPoints = false;
-  for (size_t column = 0; column < columns(); ++column) {
-    panels.hasZeroPoints |= first.zeroPoint(column) != 0;
+  const std::span zeroPoints(source.zeroPoints, columns());
+  if (!zeroPoints.empty() &&
+      std::ranges::count(zeroPoints, zeroPoints[0]) == std::ssize(zeroPoints)) {
+    panels.zeroPoint = first.zeroPoint(0);
   }
 }
 

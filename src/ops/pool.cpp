@@ -1,5 +1,6 @@
 #include "ops/pool.h"
 
+#include "kernels/integer_pool.h"
 #include "ops/checks.h"
 
 namespace lanewise::ops {
@@ -20,6 +21,14 @@ void Pool::prepare(Planner& plan) const {
   const size_t channels = image.back();
   const kernels::Window bound =
       bindWindow(window, image, plan.outputs[0].shape(), Dims(std::from_range, kernel));
+  if (const DType dtype = plan.inputs[0].dtype; dtype == DType::Int8 || dtype == DType::Uint8) {
+    plan.reserveWorkspace(kernels::maxPoolWorkspaceBytes(bound, channels));
+    return plan.add(bound.outputLines(), [=](const Frame& frame, Range lines) {
+      kernels::maxPoolBytes(bound, channels, {frame.at<uint8_t>(Planner::input(0)), dtype == DType::Int8},
+                            frame.at<uint8_t>(Planner::output()),
+                            reinterpret_cast<uint8_t*>(frame.workspace), lines);
+    });
+  }
   const Slot input = plan.inputAs(0, DType::Float32);
   const Slot output = plan.outputAs(DType::Float32);
   plan.reserveWorkspace(kernels::poolWorkspaceBytes(bound));

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "ops/builder.h"
 #include "ops/conv.h"
 #include "ops/integer_product.h"
@@ -31,6 +33,28 @@ const Node* productOf(const Value* value, DType dtype) {
   const bool matches = value->producedBy<IntegerProduct>() && value->info.dtype == dtype &&
                        value->uses == 1 && value->producer->inputs[Weights]->info.rank() > 1;
   return matches ? value->producer : nullptr;
+}
+
+/// A bias in steps of the sums, which is how quantisers store it. Nothing if that would move a
+/// result by a part of `resultScale` that matters, or could overflow a sum.
+std::optional<Tensor> integerBias(const Value* bias, const Node& sums, float resultScale) {
+  const auto biases = bias->info.numbers();
+  const auto scales = sums.inputs[Scales]->info.numbers();
+  const Dim columns = sums.outputs[0]->info.dims.back();
+  const Dim weights = product(sums.inputs[Weights]->info.dims);
+  if (!biases || !scales || !columns.isNumber() || columns == 0 || !weights.isNumber()) return {};
+  const int64_t room = INT32_MAX - weights.number() / columns.number() * UINT8_MAX * UINT8_MAX;
+  const Tensor steps(DType::Int32, {toSize(columns)});
+  for (size_t column = 0; column < steps.size(); ++column) {
+    const double scale = (*scales)[column % scales->size()];
+    const double exact = (*biases)[column % biases->size()];
+    const double whole = std::nearbyint(exact / scale);
+    const bool fits = std::abs(whole) <= static_cast<double>(room) &&
+                      std::abs(whole * scale - exact) <= resultScale / 128;
+    if (!fits) return {};
+    steps.elements<int32_t>()[column] = static_cast<int32_t>(whole);
+  }
+  return steps;
 }
 
 class Fuser : ops::Builder {
@@ -148,10 +172,14 @@ class Fuser : ops::Builder {
     if (!floats) return nullptr;
     const auto op = std::make_shared<IntegerProduct>(*floats->as<IntegerProduct>());
     op->rounded = rounded.target;
-    Value* step = graph.scalar(rounded.scale, DType::Float32);
     Values inputs = floats->inputs;
+    if (bias) {
+      const auto steps = integerBias(bias, *floats, rounded.scale);
+      if (!steps) return nullptr;
+      inputs[Bias] = graph.constant(*steps);
+    }
+    Value* step = graph.scalar(rounded.scale, DType::Float32);
     inputs[Scales] = folded(Function::Divide, inputs[Scales], step);
-    if (bias) inputs[Bias] = folded(Function::Divide, bias, step);
     return graph.add(op, std::move(inputs));
   }
 };

@@ -101,10 +101,29 @@ Value* sinkWithManyScales(const ops::Builder& build, const Node& node, const Nod
   return moveAll(inputs.size());
 }
 
+/// Models that take uint8 and compute in int8 start by changing only the type and the zero point.
+/// The kernels read either, so this gives the values from before such a change, or null.
+Value* beforeChangeOfSign(const Node& dequantize) {
+  const auto unsignedOf = [](const Node& scaling, const Value* bytes) {
+    auto uniform = ops::isByte(bytes->info.dtype) ? uniformOf(scaling) : std::nullopt;
+    if (uniform && bytes->info.dtype == DType::Int8) uniform->zeroPoint += 128;
+    return uniform;
+  };
+  const Value* bytes = dequantize.inputs[0];
+  if (!dequantizedBytes(dequantize.outputs[0]) || !bytes->producedBy<ops::Quantize>()) return nullptr;
+  Value* before = bytes->producer->inputs[0];
+  const Node* first = dequantizedBytes(before);
+  const auto uniform = unsignedOf(dequantize, bytes);
+  const bool isSame = first && uniform && uniform == unsignedOf(*bytes->producer, bytes) &&
+                      uniform == unsignedOf(*first, first->inputs[0]);
+  return isSame ? before : nullptr;
+}
+
 }  // namespace
 
 void sinkDequantize(Graph& graph) {
   graph.rewrite([&](Node& node) -> Values {
+    if (Value* before = node.as<ops::Dequantize>() ? beforeChangeOfSign(node) : nullptr) return {before};
     const Node* dequantize = dequantizeOf(node.optionalInput(0));
     if (!dequantize) return {};
     if (node.op->traits().readsOnlyShapes) return {graph.add(node.op, {dequantize->inputs[0]})};

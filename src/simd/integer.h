@@ -20,11 +20,6 @@ inline Ints loadAsShorts(const int8_t* from) { return wasm_i16x8_load8x8(from); 
 inline Ints lowHalfAsShorts(Bytes bytes) { return wasm_u16x8_extend_low_u8x16(bytes); }
 inline Ints highHalfAsShorts(Bytes bytes) { return wasm_u16x8_extend_high_u8x16(bytes); }
 
-/// The sum of the four bytes in each lane.
-inline Ints sumBytes(Bytes bytes) {
-  return wasm_u32x4_extadd_pairwise_u16x8(wasm_u16x8_extadd_pairwise_u8x16(bytes));
-}
-
 /// Sixteen lanes, of which lane `i` holds byte `i` of each of the four vectors.
 inline std::array<Ints, 4> interleave(Bytes a, Bytes b, Bytes c, Bytes d) {
   const auto low = [](Bytes x, Bytes y) {
@@ -41,13 +36,25 @@ inline std::array<Ints, 4> interleave(Bytes a, Bytes b, Bytes c, Bytes d) {
 /// which takes x86 seven instructions. So hot loops keep the sign from it.
 inline Floats toFloats(Ints ints) { return __builtin_convertvector(ints, Floats); }
 
-/// To the nearest integer, with ties to even, plus `offset`. Adding this constant leaves the
-/// integer in the low bits, at a fraction of the cost of wasm's conversion on x86. Values must be
-/// above -2^22, and those above 2^22 give some integer that is as large.
-inline Ints roundSmall(Floats values, Ints offset = {}) {
-  constexpr float kShift = 0x1.8p23F;
-  return __builtin_bit_cast(Ints, values + constant<kShift>()) +
-         (offset - __builtin_bit_cast(int32_t, kShift));
+/// A float that this is added to is rounded to the nearest integer, with ties to even, which is
+/// left in the low bits. On x86 that costs a fraction of wasm's conversion.
+inline constexpr float kRoundingShift = 0x1.8p23F;
+
+/// Takes the integer from such a sum. Beyond 2^22 it gives one as large, with the right sign: the
+/// shift's low half is zero, so its high half can be subtracted alone, with saturation.
+inline Ints unshift(Floats shifted) {
+  return wasm_i16x8_sub_sat(shifted, constant<kRoundingShift>());
+}
+
+/// Sixteen bytes as floats, each plus `kRoundingShift`, which takes only shuffles.
+inline std::array<Floats, 4> shiftedFloats(Bytes bytes) {
+  const Ints low = lowHalfAsShorts(bytes);
+  const Ints high = highHalfAsShorts(bytes);
+  const Ints top = constant<(__builtin_bit_cast(int32_t, kRoundingShift) >> 16) * 0x10001>();
+  return {wasm_i16x8_shuffle(low, top, 0, 8, 1, 9, 2, 10, 3, 11),
+          wasm_i16x8_shuffle(low, top, 4, 12, 5, 13, 6, 14, 7, 15),
+          wasm_i16x8_shuffle(high, top, 0, 8, 1, 9, 2, 10, 3, 11),
+          wasm_i16x8_shuffle(high, top, 4, 12, 5, 13, 6, 14, 7, 15)};
 }
 
 inline Floats roundTiesToEven(Floats values) { return wasm_f32x4_nearest(values); }
@@ -60,6 +67,12 @@ inline Floats roundTiesAway(Floats values) {
 /// Sixteen integers from 0 to 255 as bytes. Others saturate.
 inline Bytes narrowToBytes(Ints a, Ints b, Ints c, Ints d) {
   return wasm_u8x16_narrow_i16x8(wasm_i16x8_narrow_i32x4(a, b), wasm_i16x8_narrow_i32x4(c, d));
+}
+
+/// Stores the low eight bytes, or the high eight.
+template <size_t Half>
+void storeHalf(uint8_t* to, Bytes bytes) {
+  wasm_v128_store64_lane(to, bytes, Half);
 }
 
 /// Stores the first `count` bytes, or all of them if there are no more than that.

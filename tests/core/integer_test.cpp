@@ -1,9 +1,11 @@
 #include <cmath>
 
+#include "kernels/block_product.h"
 #include "ops/block_matmul.h"
 #include "ops/integer_pointwise.h"
 #include "ops/integer_product.h"
 #include "ops/matmul.h"
+#include "ops/pool.h"
 #include "support.h"
 
 namespace lanewise::testing {
@@ -48,8 +50,11 @@ struct Operands {
     const DType wType = random.pick({DType::Int8, DType::Uint8});
     tensors.push_back(bytesBetween(random, wType, wShape, -most, std::min(most, INT8_MAX)));
     tensors.push_back(bytesBetween(random, aType, {}, low, high));
-    const int spread = (isDepthwise && dot != Dot::Shorts) || random.flip() ? 0 : INT8_MAX;
-    tensors.push_back(bytesBetween(random, wType, {columns}, -spread, spread));
+    // Depthwise weights less their zero points take nine bits, which small ones must not.
+    const int spread = (isDepthwise && dot == Dot::BytePairs) || random.flip() ? 0 : INT8_MAX - 1;
+    const int shared = static_cast<int>(random.size(0, 2 * spread)) - spread;
+    tensors.push_back(random.flip() ? bytesBetween(random, wType, {columns}, -spread, spread)
+                                    : bytesBetween(random, wType, {columns}, shared, shared));
     a = numbersOf(tensors[0]);
     w = numbersOf(tensors[1]);
     aZero = numbersOf(tensors[2])[0];
@@ -76,6 +81,7 @@ void pack(ops::IntegerProduct& op, Operands& operands) {
   ops::IntegerWeights layout = op.layoutFor(weights.shape());
   layout.specialize(source);
   (layout.depthwise ? layout.depthwise->dot : layout.panels.dot) = operands.dot;
+  if (layout.depthwise && operands.dot != Dot::Shorts) layout.depthwise->parts = 2;
   const Tensor packed(weights.dtype(), {layout.bytes()});
   layout.pack(source, packed.bytes().data(), {0, layout.matrices});
   op.packed = {TensorInfo(weights).dims, layout};
@@ -100,8 +106,8 @@ double roundInto(const kernels::SumTarget& target, double value) {
   return std::clamp(steps + target.zeroPoint, least, least + UINT8_MAX);
 }
 
-/// Checks the int32 sums, and both ways of scaling them. Scales are powers of two and biases are
-/// quarters, so float32 is exact, ties included.
+/// Checks the int32 sums, and both ways of scaling them. Scales are powers of two, so float32 is
+/// exact, ties included.
 void checkProduct(Random& random, const OperatorPtr& real, Operands operands,
                   const std::vector<double>& sums) {
   CAPTURE(std::to_underlying(operands.dot));
@@ -111,18 +117,21 @@ void checkProduct(Random& random, const OperatorPtr& real, Operands operands,
 
   const size_t columns = operands.wZeros.size();
   std::vector<float> scales(random.flip() ? columns : 1);
-  std::vector<float> bias(columns);
+  const Tensor bias(DType::Int32, {columns});
   for (float& scale : scales) scale = std::ldexp(1.F, -static_cast<int>(random.size(6, 11)));
-  for (float& offset : bias) offset = static_cast<float>(random.size(0, 80)) / 4 - 10;
+  for (int32_t& offset : bias.elements<int32_t>()) {
+    offset = static_cast<int32_t>(random.size(0, 20000)) - 10000;
+  }
   operands.tensors.push_back(Tensor::vectorOf(scales));
   std::vector<double> expected = sums;
   for (size_t at = 0; at < sums.size(); ++at) expected[at] *= scales[at % scales.size()];
   REQUIRE(numbersOf(runInPieces(random, op, operands.tensors)[0]) == expected);
 
   op->rounded = randomRounding(random);
-  operands.tensors.push_back(Tensor::vectorOf(bias));
+  operands.tensors.push_back(bias);
   for (size_t at = 0; at < sums.size(); ++at) {
-    expected[at] = roundInto(*op->rounded, expected[at] + bias[at % columns]);
+    expected[at] = roundInto(*op->rounded, (sums[at] + bias.elements<int32_t>()[at % columns]) *
+                                               scales[at % scales.size()]);
   }
   REQUIRE(numbersOf(runInPieces(random, op, operands.tensors)[0]) == expected);
 }
@@ -133,7 +142,7 @@ TEST_CASE("an integer matrix product is exact") {
     const size_t batch = random.size(1, 2);
     const size_t rows = random.size(1, round % 20 == 0 ? 200 : 14);
     const size_t depth = random.size(0, 70);
-    const size_t columns = random.size(1, round % 10 == 0 ? 130 : 30);
+    const size_t columns = random.size(1, round % 10 == 0 ? 300 : 30);
     const size_t matrices = random.flip() ? batch : 1;
     const Operands operands(random, {batch, rows, depth}, {matrices, depth, columns}, columns,
                             false);
@@ -155,7 +164,8 @@ TEST_CASE("an integer convolution is exact") {
   Random random(2);
   for (size_t round = 0; round < 600; ++round) {
     const bool isDepthwise = random.flip();
-    const size_t groups = isDepthwise ? random.size(1, 36) : random.size(1, 2);
+    const size_t groups =
+        isDepthwise ? random.size(1, round % 20 == 0 ? 300 : 36) : random.size(1, 2);
     const size_t groupChannels = isDepthwise ? 1 : random.size(2, 9);
     const size_t groupFilters = isDepthwise ? 1 : random.size(1, 14);
     const size_t rank = random.pick({1, 2, 2, 2, 3});
@@ -208,6 +218,25 @@ TEST_CASE("an integer convolution is exact") {
   }
 }
 
+TEST_CASE("max pooling of bytes is that of their floats") {
+  Random random(6);
+  for (size_t round = 0; round < 200; ++round) {
+    const auto upTo = [&](size_t most) { return static_cast<int64_t>(random.size(1, most)); };
+    const auto pool = make<ops::Pool>(
+        {.pooling = ops::Pooling::Max,
+         .kernel = {upTo(2) + 1, upTo(2) + 1},
+         .window = {.strides = {upTo(3), upTo(3)},
+                    .dilations = {upTo(2), upTo(2)},
+                    .pads = {upTo(2) - 1, upTo(2) - 1, upTo(2) - 1, upTo(2) - 1}}});
+    const Shape shape{random.size(1, 2), random.size(5, 8), random.size(5, 8), random.size(1, 40)};
+    const Tensor bytes = random.bits(random.pick({DType::Int8, DType::Uint8}), shape);
+    const Tensor floats(DType::Float32, shape);
+    std::ranges::copy(numbersOf(bytes), floats.elements<float>().begin());
+    REQUIRE(numbersOf(runInPieces(random, pool, {bytes})[0]) ==
+            numbersOf(runInPieces(random, pool, {floats})[0]));
+  }
+}
+
 TEST_CASE("bytes add and multiply with broadcasting") {
   Random random(3);
   for (size_t round = 0; round < 300; ++round) {
@@ -237,19 +266,38 @@ TEST_CASE("bytes add and multiply with broadcasting") {
   }
 }
 
+/// Makes each sixteen values of a row a third of a step from multiples of their largest over 127,
+/// except for that one. Gives what they are rounded to.
+std::vector<float> nudgeFromSteps(Random& random, std::span<float> values, size_t depth, size_t blockSize) {
+  std::vector<float> rounded;
+  float step = 0;
+  for (size_t at = 0; at < values.size(); ++at) {
+    const bool isLargest = at % depth % 16 == 0;
+    if (at % depth % blockSize % 32 == 0) step = (random.flip() ? 1.F : -1.F) / static_cast<float>(random.size(100, 900));
+    const float steps = isLargest ? 127 : static_cast<float>(random.size(0, 252)) - 126;
+    rounded.push_back(steps * step);
+    values[at] = rounded.back() + (isLargest ? 0 : step / 3);
+  }
+  return rounded;
+}
+
 TEST_CASE("floats multiply by packed blocks as by the weights that they stand for") {
   Random random(4);
   for (size_t round = 0; round < 300; ++round) {
     const ops::BlockMatMulAttributes layout{random.pick<size_t>({2, 4, 8}), random.size(1, 150),
                                             random.size(1, round % 10 == 0 ? 220 : 30),
-                                            random.pick<size_t>({16, 32, 48, 128})};
-    const auto [bits, depth, columns, blockSize] = layout;
+                                            random.pick<size_t>({16, 32, 48, 128}), random.flip()};
+    const auto [bits, depth, columns, blockSize, mayRound] = layout;
     const size_t rows = random.flip() ? 1 : random.size(2, round % 25 == 0 ? 200 : 8);
     const size_t blocks = divideUp(depth, blockSize);
     std::vector<Tensor> inputs{random.floats({rows, depth}),
                                random.bits(DType::Uint8, {columns, blocks, blockSize * bits / 8}),
                                random.floats({columns, blocks})};
     if (random.flip()) inputs.push_back(random.floats({columns, blocks}));
+    std::vector<float> values(std::from_range, inputs[0].elements<float>());
+    if (mayRound && kernels::canRoundRows(bits)) {
+      values = nudgeFromSteps(random, inputs[0].elements<float>(), depth, blockSize);
+    }
     std::vector<double> expected(rows * columns);
     for (size_t at = 0; at < expected.size(); ++at) {
       for (size_t k = 0; k < depth; ++k) {
@@ -258,12 +306,26 @@ TEST_CASE("floats multiply by packed blocks as by the weights that they stand fo
         const int stored = inputs[1].elements<uint8_t>()[bit / 8] >> (bit % 8) & ((1 << bits) - 1);
         const double zeroPoint =
             inputs.size() > 3 ? inputs[3].elements<float>()[block] : 1 << (bits - 1);
-        expected[at] += inputs[0].elements<float>()[at / columns * depth + k] *
-                        (stored - zeroPoint) * inputs[2].elements<float>()[block];
+        expected[at] += values[at / columns * depth + k] * (stored - zeroPoint) *
+                        inputs[2].elements<float>()[block];
       }
     }
     CAPTURE(round);
     expectClose(runInPieces(random, make<ops::BlockMatMul>(layout), inputs)[0], expected, 1e-4);
+  }
+}
+
+TEST_CASE("an infinite float times packed blocks keeps its sign") {
+  Random random(5);
+  for (const bool mayRound : {false, true}) {
+    const Tensor row = random.floats({1, 32});
+    row.elements<float>()[5] = INFINITY;
+    const Tensor weights(DType::Uint8, {2, 1, 16});
+    std::ranges::fill(weights.elements<uint8_t>().first(16), 0xaa);
+    std::ranges::fill(weights.elements<uint8_t>().last(16), 0x33);
+    const Tensor result = runInPieces(random, make<ops::BlockMatMul>({4, 32, 2, 32, mayRound}),
+                                      {row, weights, Tensor::vectorOf(std::array{1.F, 1.F})})[0];
+    REQUIRE(numbersOf(result) == std::vector<double>{INFINITY, -INFINITY});
   }
 }
 

@@ -43,6 +43,20 @@ describe.each(['uint8', 'int8'])('between Dequantize and Quantize in %s', (dtype
     op('Gemm', [op('Flatten', [x], { axis: 3 }), weights([11, 9], 0), floats([11])], { transB: 1 }),
     ['IntegerMatMul'],
   );
+  check(
+    'a bias that no int32 sum could hold is added in floats',
+    op('Conv', [
+      x,
+      dequantize(bytes('int8', [4, 18, 1, 1]), [f32([0.004, 1e-12, 0.003, 0.005])], { axis: 0 }),
+      f32([0.3, 2, -1, 0]),
+    ]),
+    ['IntegerConv', 'Quantize'],
+  );
+  check(
+    'a change of sign costs nothing',
+    conv(rounded(x, encoding(dtype === 'int8' ? 'uint8' : 'int8', 0.021, 7)), [5, 18, 1, 1]),
+    ['IntegerConv'],
+  );
   check('scales that vary along the sum stay in floats', op('MatMul', [x, weights([9, 11], 0)]), [
     'Dequantize',
     'MatMul',

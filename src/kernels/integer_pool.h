@@ -1,0 +1,16 @@
+#pragma once
+
+#include "kernels/integer_product.h"
+#include "kernels/window.h"
+
+namespace lanewise::kernels {
+
+inline size_t maxPoolWorkspaceBytes(const Window& window, size_t channels) {
+  return checkedAdd(checkedMultiply(window.width.input, channels), 16);
+}
+
+/// Max pooling of bytes, which ignores the padding.
+void maxPoolBytes(const Window& window, size_t channels, Activations input, uint8_t* output,
+                  uint8_t* workspace, Range outputLines);
+
+}  // namespace lanewise::kernels
