@@ -53,9 +53,6 @@ ${byDomain(await operatorsOf('onnx'))}
 
 ${await refusalsOf('onnx')}
 
-Two more node tests, \`test_dft_inverse\` and its \`_opset19\` twin, expect 1.9e-7 of rounding noise where
-the true value is 0. Lanewise gives the true value, which is outside their tolerance of 1e-7.
-
 ### Limits
 
 Each of these is refused by name too:

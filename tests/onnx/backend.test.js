@@ -17,12 +17,14 @@ const REFUSED = JSON.parse(readFileSync(new URL('refused.json', import.meta.url)
 // What these expect comes from NumPy's random stream. random.test.js covers their operators.
 const NEEDS_NUMPY = /^test_bernoulli|^test_training_dropout(?!_zero_ratio)/;
 
-// Where the true value is 0, these record 1.9e-7 of float32 rounding noise, which is more than the
-// tolerance. They do not count as right, and are checked against the definition instead.
+// Where the true value is 0, these record 1.9e-7 of float32 rounding noise. ONNX holds its own
+// reference runtime to 1e-6 on them (in test_backend_reference.py), and so does this file. They are
+// also checked against the definition, to the usual tolerance.
 const NOISY = ['test_dft_inverse', 'test_dft_inverse_opset19'];
 
 // The tolerances of ONNX's test runner.
 const TOLERANCE = { relative: 1e-3, absolute: 1e-7 };
+const NOISY_TOLERANCE = { ...TOLERANCE, absolute: 1e-6 };
 const BFLOAT16_TOLERANCE = { ...TOLERANCE, relative: 2 ** -6 };
 
 const SCRIPT = 'import importlib.util as util; print(util.find_spec("onnx").origin, end="")';
@@ -60,17 +62,18 @@ function toFeed(value) {
   return value && tensor(value.data, { dtype: value.dtype, shape: value.shape });
 }
 
-function expectValue(name, actual, expected) {
+function expectValue(name, actual, expected, usual) {
   if (expected === null) return expect(actual).toBeNull();
   if (Array.isArray(expected)) {
     expect(actual).toHaveLength(expected.length);
-    return expected.forEach((item, at) => expectValue(`${name}[${at}]`, actual[at], item));
+    return expected.forEach((item, at) => expectValue(`${name}[${at}]`, actual[at], item, usual));
   }
-  const tolerance = expected.dtype === 'bfloat16' ? BFLOAT16_TOLERANCE : TOLERANCE;
+  const tolerance = expected.dtype === 'bfloat16' ? BFLOAT16_TOLERANCE : usual;
   return expectClose({ [name]: actual }, { [name]: expected }, tolerance);
 }
 
 async function expectRight(name, expectedFor) {
+  const tolerance = NOISY.includes(name) && !expectedFor ? NOISY_TOLERANCE : TOLERANCE;
   const bytes = readModel(name);
   const { graph } = decodeOnnx(bytes);
   const inputs = readValues(name, graph.input, 'input');
@@ -80,7 +83,7 @@ async function expectRight(name, expectedFor) {
     const actual = await withModel(bytes, (model) => model.run(feeds), { optimize });
     expect(Object.keys(actual)).toEqual(Object.keys(expected));
     for (const [output, value] of Object.entries(expected)) {
-      expectValue(`${output}, optimize: ${optimize}`, actual[output], value);
+      expectValue(`${output}, optimize: ${optimize}`, actual[output], value, tolerance);
     }
   }
 }
@@ -101,7 +104,7 @@ function inverseDft({ x: { shape, data } }) {
   return { y: { dtype: 'float32', shape, data: Float32Array.from(result) } };
 }
 
-const EXCEPTIONS = [...NOISY, ...REFUSED.flatMap(({ cases }) => cases)];
+const EXCEPTIONS = REFUSED.flatMap(({ cases }) => cases);
 const RIGHT = NAMES.filter((name) => !EXCEPTIONS.includes(name));
 
 test('at least 1,720 of the 1,755 cases must be right', () => {
