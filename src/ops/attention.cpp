@@ -29,10 +29,12 @@ struct Problem {
   Problem(const Attention& op, Inputs inputs) {
     std::array<Dims, 3> dims;
     for (const Operand operand : {Queries, Keys, Values}) {
+      if (!inputs.optional(operand)) continue;
       const auto& order = op.orders[operand];
       dims[operand] = order ? permuted(inputs[operand].dims, *order) : inputs[operand].dims;
     }
     auto [queries, keys, values] = dims;
+    if (!inputs.optional(Values)) values = {Dim(), Dim()};
     depth = queries.pop_back();
     width = values.pop_back();
     const Dim keyCount = keys.pop_back();
@@ -46,6 +48,7 @@ struct Problem {
     length = batch.pop_back();
     rows = batch.pop_back();
     batch = broadcast(batch, values);
+    if (!inputs.optional(Values)) width = length;
     if (depth.conflictsWith(keyDepth) || length.conflictsWith(valueCount)) {
       fail(ErrorCode::ShapeMismatch, "queries ", dims[Queries], ", keys ", dims[Keys],
            " and values ", dims[Values], " do not fit");
@@ -74,7 +77,7 @@ struct BoundAttention {
   size_t rows;
   Panels keyLayout;
   Panels valueLayout;
-  std::vector<Stack> operands;
+  std::array<std::optional<Stack>, 4> operands;
   Stack result;
   double scale;
   bool zeroMaskedRows;
@@ -87,7 +90,7 @@ struct BoundAttention {
   }
 
   kernels::MatrixView view(const Frame& frame, Operand operand, size_t index) const {
-    const Stack& stack = operands[operand];
+    const Stack& stack = *operands[operand];
     return {matrix(frame, stack, index), stack.rowStride, stack.columnStride};
   }
 
@@ -100,10 +103,10 @@ struct BoundAttention {
   /// Turns one query's scores into weights.
   void normalize(const Frame& frame, size_t index, size_t row, float* scores) const {
     if (length() == 0) return;
-    if (operands.size() > Mask) {
+    if (operands[Mask]) {
       const kernels::ChainStep add{Function::Add};
-      const kernels::RowOperand mask{matrix(frame, operands[Mask], index, row),
-                                     operands[Mask].columnStride == 0};
+      const kernels::RowOperand mask{matrix(frame, *operands[Mask], index, row),
+                                     operands[Mask]->columnStride == 0};
       kernels::runChain({&add, 1}, DType::Float32, {scores}, &mask, scores, length());
     }
     kernels::softmax(false, DType::Float32, {1, length(), 1}, scores, scores, {0, 1});
@@ -113,8 +116,8 @@ struct BoundAttention {
 
   /// As in decoding, where one query meets a long cache.
   bool readsInPlace() const {
-    const auto hasDenseSide = [](const Stack& stack) {
-      return stack.rowStride == 1 || stack.columnStride == 1;
+    const auto hasDenseSide = [](const std::optional<Stack>& stack) {
+      return !stack || stack->rowStride == 1 || stack->columnStride == 1;
     };
     return rows <= kernels::kMostUnpackedRows && hasDenseSide(operands[Keys]) &&
            hasDenseSide(operands[Values]);
@@ -126,13 +129,20 @@ struct BoundAttention {
                       checkedMultiply(kBlockRows, length()));
   }
 
+  /// Where the scores of some rows go: to the workspace, unless they are the result.
+  float* scoresAt(const Frame& frame, size_t index, size_t row) const {
+    return operands[Values] ? reinterpret_cast<float*>(frame.workspace)
+                            : matrix(frame, result, index, row);
+  }
+
   void runInPlace(const Frame& frame, size_t index) const {
-    auto* scores = reinterpret_cast<float*>(frame.workspace);
     for (size_t row = 0; row < rows; ++row) {
-      kernels::multiplyRow(matrix(frame, operands[Queries], index, row), view(frame, Keys, index),
+      float* scores = scoresAt(frame, index, row);
+      kernels::multiplyRow(matrix(frame, *operands[Queries], index, row), view(frame, Keys, index),
                            keyLayout.depth, length(), scores);
       applyScale(scores, length());
       normalize(frame, index, row, scores);
+      if (!operands[Values]) continue;
       kernels::multiplyRow(scores, view(frame, Values, index), length(), valueLayout.columns,
                            matrix(frame, result, index, row));
     }
@@ -140,17 +150,19 @@ struct BoundAttention {
 
   void run(const Frame& frame, size_t index, Range blocks) const {
     if (readsInPlace()) return runInPlace(frame, index);
-    auto* keys = reinterpret_cast<float*>(frame.workspace);
+    float* keys = reinterpret_cast<float*>(frame.workspace) + kBlockRows * length();
     float* values = keys + keyLayout.floats();
-    float* scores = values + valueLayout.floats();
     kernels::packPanels(keyLayout, view(frame, Keys, index), keys, {0, keyLayout.count()});
-    kernels::packPanels(valueLayout, view(frame, Values, index), values, {0, valueLayout.count()});
+    if (operands[Values])
+      kernels::packPanels(valueLayout, view(frame, Values, index), values,
+                          {0, valueLayout.count()});
     applyScale(keys, keyLayout.floats());
 
     for (size_t block = blocks.begin; block < blocks.end; ++block) {
       const Range range = unitRange(block, kBlockRows, rows);
-      kernels::gemm({.a = matrix(frame, operands[Queries], index, range.begin),
-                     .aStride = operands[Queries].rowStride,
+      float* scores = scoresAt(frame, index, range.begin);
+      kernels::gemm({.a = matrix(frame, *operands[Queries], index, range.begin),
+                     .aStride = operands[Queries]->rowStride,
                      .rows = range.size(),
                      .b = keys,
                      .layout = keyLayout,
@@ -160,6 +172,7 @@ struct BoundAttention {
       for (size_t row = 0; row < range.size(); ++row) {
         normalize(frame, index, range.begin + row, scores + row * length());
       }
+      if (!operands[Values]) continue;
       kernels::gemm({.a = scores,
                      .aStride = length(),
                      .rows = range.size(),
@@ -186,16 +199,18 @@ void Attention::infer(Inputs inputs, Outputs outputs) const {
 void Attention::prepare(Planner& plan) const {
   const Problem problem(*this, plan.inputs);
   const size_t rank = plan.outputs[0].rank();
-  std::vector<Stack> operands;
+  const size_t width = plan.inputs.optional(Values) ? toSize(problem.width) : 0;
+  std::array<std::optional<Stack>, 4> operands;
   for (size_t index = 0; index < plan.inputs.size(); ++index) {
-    operands.emplace_back(plan.inputAs(index, DType::Float32), plan.inputs[index].shape(),
-                          index == Mask ? std::nullopt : orders[index], rank);
+    if (!plan.inputs.optional(index)) continue;
+    operands[index].emplace(plan.inputAs(index, DType::Float32), plan.inputs[index].shape(),
+                            index == Mask ? std::nullopt : orders[index], rank);
   }
   const BoundAttention bound{.batch = toShape(problem.batch),
                              .rows = toSize(problem.rows),
                              .keyLayout = {toSize(problem.depth), toSize(problem.length)},
-                             .valueLayout = {toSize(problem.length), toSize(problem.width)},
-                             .operands = std::move(operands),
+                             .valueLayout = {toSize(problem.length), width},
+                             .operands = operands,
                              .result = {plan.outputAs(DType::Float32), plan.outputs[0].shape(),
                                         orders[kResultOrder].transform(inverted), rank},
                              .scale = scale,
@@ -204,8 +219,7 @@ void Attention::prepare(Planner& plan) const {
 
   const size_t matrices = elementCount(bound.batch);
   const size_t blocks = divideUp(bound.rows, kBlockRows);
-  plan.countMultiplyAdds(matrices * bound.rows,
-                         bound.length() * toSize(problem.depth + problem.width));
+  plan.countMultiplyAdds(matrices * bound.rows, bound.length() * (toSize(problem.depth) + width));
   plan.add(matrices * blocks, [=](const Frame& frame, Range units) {
     forEachRow(units, blocks, [&](size_t index, Range range) { bound.run(frame, index, range); });
   });

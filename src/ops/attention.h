@@ -21,6 +21,7 @@ struct AttentionAttributes {
 ///
 /// Inputs, after any transposes: queries [..., rows, depth], keys [..., depth, length], values
 /// [..., length, width], and optionally a mask to add. Leading axes and the mask broadcast.
+/// Without values, the result is the softmax itself.
 struct Attention final : WithAttributes<AttentionAttributes> {
   using WithAttributes::WithAttributes;
   OperatorTraits traits() const override { return {.name = "Attention"}; }

@@ -41,16 +41,18 @@ Value* unscaled(Value* value, double& scale) {
 
 bool keepsLastAxis(const Axes& order) { return order.back() + 1 == order.size(); }
 
-/// Where `scores` is a multiple of `queries keys`.
+/// Where `scores` is a multiple of `queries keys`. The values and the mask may be null.
 Value* attend(Graph& graph, ops::AttentionAttributes attributes, Value* scores, Value* values,
               Value* mask) {
   const Value* raw = unscaled(scores, attributes.scale);
   const Node* product = matMulOf(raw);
   // Constant keys or values are better packed once.
   if (!product || scores->uses != 1 || raw->uses != 1 || product->inputs[1]->isConstant() ||
-      values->isConstant()) {
+      (values && values->isConstant())) {
     return nullptr;
   }
+  // A classifier ends in the same two steps, on one matrix of weights that may be quantised.
+  if (!values && product->inputs[1]->info.rank() == 2) return nullptr;
   Values inputs{unscaled(product->inputs[0], attributes.scale),
                 unscaled(product->inputs[1], attributes.scale), values};
   for (size_t index = 0; index < inputs.size(); ++index) {
@@ -63,22 +65,26 @@ Value* attend(Graph& graph, ops::AttentionAttributes attributes, Value* scores, 
   return graph.add(make<ops::Attention>(attributes), std::move(inputs));
 }
 
+/// Where `weights` is the softmax of scores, to which a mask may have been added.
+Value* attendThrough(Graph& graph, const ops::AttentionAttributes& attributes, const Value* weights,
+                     Value* values) {
+  const auto* softmax = weights->producedBy<ops::Softmax>();
+  const size_t rank = weights->info.rank();
+  if (!softmax || softmax->logarithm || !weights->info.ranked ||
+      resolveAxis(softmax->axis, rank) + 1 != rank)
+    return nullptr;
+  Value* scores = weights->producer->inputs[0];
+  const Node* sum = scores->uses == 1 ? nodeOf(scores, Function::Add) : nullptr;
+  if (!sum) return attend(graph, attributes, scores, values, nullptr);
+  Value* fused = attend(graph, attributes, sum->inputs[0], values, sum->inputs[1]);
+  return fused ? fused : attend(graph, attributes, sum->inputs[1], values, sum->inputs[0]);
+}
+
 Value* fuseProducts(Graph& graph, const Node& mixing) {
   const Value* unguarded = guarded(mixing.inputs[0]);
   const Value* weights = unguarded ? unguarded : mixing.inputs[0];
-  const auto* softmax = weights->producedBy<ops::Softmax>();
-  const size_t rank = weights->info.rank();
-  if (!softmax || softmax->logarithm || resolveAxis(softmax->axis, rank) + 1 != rank ||
-      mixing.inputs[0]->uses != 1 || weights->uses != (unguarded ? 2 : 1)) {
-    return nullptr;
-  }
-  const ops::AttentionAttributes attributes{.zeroMaskedRows = unguarded != nullptr};
-  Value* scores = weights->producer->inputs[0];
-  const Node* sum = scores->uses == 1 ? nodeOf(scores, Function::Add) : nullptr;
-  if (!sum) return attend(graph, attributes, scores, mixing.inputs[1], nullptr);
-  Value* fused = attend(graph, attributes, sum->inputs[0], mixing.inputs[1], sum->inputs[1]);
-  return fused ? fused
-               : attend(graph, attributes, sum->inputs[1], mixing.inputs[1], sum->inputs[0]);
+  if (mixing.inputs[0]->uses != 1 || weights->uses != (unguarded ? 2 : 1)) return nullptr;
+  return attendThrough(graph, {.zeroMaskedRows = unguarded != nullptr}, weights, mixing.inputs[1]);
 }
 
 /// PyTorch's newer exporter swaps the last two axes of the keys with the leading ones merged, and
@@ -121,6 +127,9 @@ void fuseAttention(Graph& graph) {
     return matMulOf(node.outputs[0]) ? fuseProducts(graph, node)
                                      : unmergedSwap(graph, node.outputs[0]);
   });
+  // Where something else reads the weights, as an output may, they are still made in one pass.
+  graph.rewriteValues(
+      [&](Node& node) { return attendThrough(graph, {}, node.outputs[0], nullptr); });
 }
 
 }  // namespace lanewise::passes

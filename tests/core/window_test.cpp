@@ -114,6 +114,17 @@ TEST_CASE("convolution by patches") {
   }
 }
 
+TEST_CASE("convolution of long lines, whose patches are read in place") {
+  Random random(9);
+  for (int round = 0; round < 60; ++round) {
+    CAPTURE(round);
+    const size_t rank = random.size(1, 3);
+    WindowCase test(random, {rank, {2, 4}, 2, 2, 2}, random.size(1, 5));
+    test.image[rank] += random.size(100, rank == 1 ? 900 : 150);
+    checkConv(random, test, random.floats(test.image), random.size(4, rank == 1 ? 60 : 14), 1);
+  }
+}
+
 TEST_CASE("convolution of one pixel, which is a product with one row") {
   Random random(6);
   for (size_t filters = 40; filters < 130; ++filters) {

@@ -99,6 +99,12 @@ describe('fuses', () => {
     fused,
   );
 
+  for (const length of [1, 30]) {
+    const { probabilities, y } = attention({ context: 'context', mask: floats([length, 14]) });
+    const inputs = { x: tokens(length), context: tokens(14) };
+    testGraph(`${length} rows of probabilities as an output`, inputs, { probabilities, y }, fused);
+  }
+
   // PyTorch gives a row that is wholly masked zeros, where Softmax gives NaN.
   const guard = (p) => op('Where', [op('IsNaN', [p]), f32(0), p]);
   const mask = causalMask(9, -Infinity);
@@ -113,8 +119,7 @@ describe('fuses', () => {
 
 describe('keeps the result', () => {
   const feeds = { x: tokens(9) };
-  const { scores, probabilities, y } = attention();
-  testGraph('when the probabilities are an output', feeds, { probabilities, y });
+  const { scores, y } = attention();
   testGraph('when the scores have a second user', feeds, { y, peak: op('ReduceMax', [scores]) });
   testGraph('of a softmax over the queries', feeds, { y: attention({ axis: 2 }).y });
   testGraph('of a scale for each head', feeds, {

@@ -139,7 +139,9 @@ class Labeller {
 
   void attention(const Attention& op) {
     keep(0, {rank(0) - 1});
-    for (const size_t input : {1, 2}) keep(input, {rank(input) - 2, rank(input) - 1});
+    for (const size_t input : {1, 2}) {
+      if (inputs_.optional(input)) keep(input, {rank(input) - 2, rank(input) - 1});
+    }
     if (inputs_.optional(3) && rank(3) > 0) keep(3, {rank(3) - 1});
     for (const size_t input : {0, 1, 2}) {
       if (const auto& order = op.orders[input]) {
