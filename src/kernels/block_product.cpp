@@ -32,7 +32,9 @@ struct ExactStep {
   static constexpr size_t kPerWord = 32 / Bits;
   /// Weights are masked where they lie, a few at a time, which saves shifts. The values make up
   /// for it.
-  static constexpr size_t offsetOf(size_t index) { return index * Bits % std::max<size_t>(2 * Bits, 8); }
+  static constexpr size_t offsetOf(size_t index) {
+    return index * Bits % std::max<size_t>(2 * Bits, 8);
+  }
 
   ExactStep(const std::array<Floats, kPerWord>& given, Place place) : place(place) {
     unroll<kPerWord>([&]<size_t I> {

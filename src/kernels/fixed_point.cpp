@@ -44,14 +44,16 @@ int32_t decay(int32_t x, int32_t wholeBits) {
 int32_t twoOverOnePlus(int32_t x) {
   const int32_t half = (x + kOne + 1) / 2;
   int32_t guess = fixed(48 / 17., 2) + times(half, -fixed(32 / 17., 2));
-  for (size_t step = 0; step < 3; ++step) guess += 4 * times(guess, fixed(1, 2) - times(half, guess));
+  for (size_t step = 0; step < 3; ++step)
+    guess += 4 * times(guess, fixed(1, 2) - times(half, guess));
   return guess;
 }
 
 }  // namespace
 
 Multiplier::Multiplier(double factor) {
-  const double fraction = std::round(std::ldexp(std::frexp(std::clamp(factor, 0x1p-31, 0x1p30), &exponent_), 31));
+  const double fraction =
+      std::round(std::ldexp(std::frexp(std::clamp(factor, 0x1p-31, 0x1p30), &exponent_), 31));
   const bool carries = fraction > INT32_MAX;
   fraction_ = static_cast<int32_t>(carries ? fraction / 2 : fraction);
   exponent_ += carries ? 1 : 0;

@@ -143,7 +143,8 @@ template <Dot Kind, bool ToBytes>
   }
 }
 
-void packCopy(const DepthwiseLanes& layout, const ByteMatrix& weights, int32_t* packed, size_t copy) {
+void packCopy(const DepthwiseLanes& layout, const ByteMatrix& weights, int32_t* packed,
+              size_t copy) {
   const Packed to(layout, packed, copy);
   const size_t group = productsPerLane(layout.dot);
   const size_t bits = 32 / group;
@@ -177,12 +178,14 @@ class Bands {
         problem_(problem),
         count_(problem.layout.bands()),
         sources_(reinterpret_cast<BandSources*>(offsets + stepsOf(problem.layout))),
-        constants_{simd::splat(static_cast<uint8_t>(problem.input.zeroPoint)), simd::splat(flip())} {
+        constants_{simd::splat(static_cast<uint8_t>(problem.input.zeroPoint)),
+                   simd::splat(flip())} {
     const WindowAxis& width = problem.window.width;
     for (size_t step = 0; step < stepsOf(problem.layout); ++step) {
       const size_t column = step % width.kernel * width.dilation;
-      offsets[step] = sizeof(BandPixel) * (startOf(step / width.kernel % count_, column % width.stride) +
-                                           column / width.stride);
+      offsets[step] =
+          sizeof(BandPixel) *
+          (startOf(step / width.kernel % count_, column % width.stride) + column / width.stride);
     }
     interleaveBand(outside(), flip(), pixels, shape.blocks * shape.perBlock, 1, 0);
   }
@@ -235,7 +238,8 @@ class Bands {
   /// The padding. Widening to 16 bits is interleaving with bytes that the flip turns into zeros.
   BandSources outside() const {
     const ByteSource padding{reinterpret_cast<const uint8_t*>(constants_.data()), 0};
-    const ByteSource upper{padding.data + (problem_.layout.dot == Dot::Shorts ? sizeof(Bytes) : 0), 0};
+    const ByteSource upper{padding.data + (problem_.layout.dot == Dot::Shorts ? sizeof(Bytes) : 0),
+                           0};
     return {padding, upper, padding, upper};
   }
 
@@ -267,7 +271,8 @@ void DepthwiseLanes::specialize(const ByteMatrix& weights) {
   parts = splits && dot != Dot::Shorts ? 2 : 1;
 }
 
-void packDepthwiseLanes(const DepthwiseLanes& layout, const ByteMatrix& weights, std::byte* packed) {
+void packDepthwiseLanes(const DepthwiseLanes& layout, const ByteMatrix& weights,
+                        std::byte* packed) {
   std::fill_n(packed, layout.bytes(), std::byte{0});
   for (size_t copy = 0; copy < layout.copies(); ++copy) {
     packCopy(layout, weights, reinterpret_cast<int32_t*>(packed), copy);
@@ -298,7 +303,8 @@ void integerDepthwise(const IntegerDepthwise& problem, Range outputLines, std::b
     TileWriter writer(problem.target, channels, copies[0].sums,
                       -problem.input.zeroPointFor(layout.dot), bands.end());
     for (size_t line = outputLines.begin; line < outputLines.end;) {
-      const bool isPair = pairsLines && line + 1 < outputLines.end && (line + 1) % height.output != 0;
+      const bool isPair =
+          pairsLines && line + 1 < outputLines.end && (line + 1) % height.output != 0;
       const std::span used(copies.data(), isPair ? 2 : 1);
       bands.fill({line, line + used.size()}, channels);
       line += used.size();

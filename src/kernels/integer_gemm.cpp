@@ -248,11 +248,11 @@ void integerGemm(const IntegerGemm& problem, Range columns, std::byte* workspace
 
   // All the rows go over one chunk of the weights, which stays in the second-level cache.
   constexpr size_t kCachedBytes = 256 * 1024;
-  const size_t chunk = std::min(roundUp(kCachedBytes / (layout.depth + 1) + 1, 4 * kIntegerPanelWidth),
-                                TileWriter::kMostColumns);
+  const size_t chunk =
+      std::min(roundUp(kCachedBytes / (layout.depth + 1) + 1, 4 * kIntegerPanelWidth),
+               TileWriter::kMostColumns);
   for (size_t first = columns.begin; first < columns.end; first += chunk) {
-    TileWriter writer(problem.target,
-                      {first, std::min(first + chunk, columns.end)}, columnSums,
+    TileWriter writer(problem.target, {first, std::min(first + chunk, columns.end)}, columnSums,
                       -problem.a.zeroPointFor(layout.dot),
                       reinterpret_cast<std::byte*>(rowSums + problem.rows));
     const Columns weights{panels + first * layout.columnBytes(),

@@ -13,7 +13,8 @@ int32_t toShort(int64_t value) {
                               size_t count) {
   int32_t sum = 0;
 #pragma clang loop vectorize_width(8)
-  for (size_t at = 0; at < count; ++at) sum += weights[at] * static_cast<int16_t>(hidden[at] - zeroPoint);
+  for (size_t at = 0; at < count; ++at)
+    sum += weights[at] * static_cast<int16_t>(hidden[at] - zeroPoint);
   return sum;
 }
 
@@ -37,7 +38,8 @@ void stepIntegerLstm(const IntegerCell& layer, const int32_t* inputSums, const i
     if (layer.cellClip > 0) value = std::clamp(value, -layer.cellClip, layer.cellClip);
     cell[unit] = static_cast<int16_t>(value);
     const int32_t steps = layer.toHidden(output * fixedTanh(value, layer.cellWholeBits));
-    next[unit] = static_cast<int16_t>(std::clamp<int32_t>(steps + layer.hiddenZeroPoint, INT8_MIN, INT8_MAX));
+    next[unit] = static_cast<int16_t>(
+        std::clamp<int32_t>(steps + layer.hiddenZeroPoint, INT8_MIN, INT8_MAX));
   }
 }
 

@@ -173,19 +173,19 @@ void planMatMul(Planner& plan, const BoundProduct& bound, const Dims& right) {
   const Bands bands(rows, bound.layout.panels);
   plan.reserveWorkspace(kernels::integerGemmWorkspaceBytes(bound.layout.panels, bands.height()));
 
-  plan.add(count * bands.units(), [=, leftStrides = stridesOf(left),
-                                    rightStrides = stridesOf(right)](const Frame& frame,
-                                                                     Range units) {
-    bands.forEach(units, [&](size_t index, Range band, Range columns) {
-      const size_t firstRow = index * rows;
-      const size_t leftRow = kernels::offsetOf(index, batch, leftStrides) * rows;
-      bound.forEachGroup({firstRow + band.begin, firstRow + band.end}, [&](Range own) {
-        const size_t offset = (leftRow + own.begin - firstRow) * depth;
-        bound.multiply(frame, bound.activations(frame, offset, own.begin), depth,
-                       kernels::offsetOf(index, batch, rightStrides), own, columns, 0);
-      });
-    });
-  });
+  plan.add(count * bands.units(),
+           [=, leftStrides = stridesOf(left), rightStrides = stridesOf(right)](const Frame& frame,
+                                                                               Range units) {
+             bands.forEach(units, [&](size_t index, Range band, Range columns) {
+               const size_t firstRow = index * rows;
+               const size_t leftRow = kernels::offsetOf(index, batch, leftStrides) * rows;
+               bound.forEachGroup({firstRow + band.begin, firstRow + band.end}, [&](Range own) {
+                 const size_t offset = (leftRow + own.begin - firstRow) * depth;
+                 bound.multiply(frame, bound.activations(frame, offset, own.begin), depth,
+                                kernels::offsetOf(index, batch, rightStrides), own, columns, 0);
+               });
+             });
+           });
 }
 
 void planDepthwise(Planner& plan, const BoundProduct& bound, const kernels::Window& window,
@@ -228,8 +228,7 @@ void planPatches(Planner& plan, const BoundProduct& bound, const kernels::Window
                                static_cast<uint8_t>(a.zeroPoint), patches);
       }
       a.data = gathers ? patches : a.data + band.begin * stride;
-      bound.multiply(frame, a, stride, group, band, columns,
-                     group * bound.layout.panels.columns);
+      bound.multiply(frame, a, stride, group, band, columns, group * bound.layout.panels.columns);
     });
   });
 }

@@ -24,9 +24,9 @@ void Pool::prepare(Planner& plan) const {
   if (const DType dtype = plan.inputs[0].dtype; dtype == DType::Int8 || dtype == DType::Uint8) {
     plan.reserveWorkspace(kernels::maxPoolWorkspaceBytes(bound, channels));
     return plan.add(bound.outputLines(), [=](const Frame& frame, Range lines) {
-      kernels::maxPoolBytes(bound, channels, {frame.at<uint8_t>(Planner::input(0)), dtype == DType::Int8},
-                            frame.at<uint8_t>(Planner::output()),
-                            reinterpret_cast<uint8_t*>(frame.workspace), lines);
+      kernels::maxPoolBytes(
+          bound, channels, {frame.at<uint8_t>(Planner::input(0)), dtype == DType::Int8},
+          frame.at<uint8_t>(Planner::output()), reinterpret_cast<uint8_t*>(frame.workspace), lines);
     });
   }
   const Slot input = plan.inputAs(0, DType::Float32);

@@ -110,7 +110,8 @@ Value* beforeChangeOfSign(const Node& dequantize) {
     return uniform;
   };
   const Value* bytes = dequantize.inputs[0];
-  if (!dequantizedBytes(dequantize.outputs[0]) || !bytes->producedBy<ops::Quantize>()) return nullptr;
+  if (!dequantizedBytes(dequantize.outputs[0]) || !bytes->producedBy<ops::Quantize>())
+    return nullptr;
   Value* before = bytes->producer->inputs[0];
   const Node* first = dequantizedBytes(before);
   const auto uniform = unsignedOf(dequantize, bytes);
@@ -123,7 +124,8 @@ Value* beforeChangeOfSign(const Node& dequantize) {
 
 void sinkDequantize(Graph& graph) {
   graph.rewrite([&](Node& node) -> Values {
-    if (Value* before = node.as<ops::Dequantize>() ? beforeChangeOfSign(node) : nullptr) return {before};
+    if (Value* before = node.as<ops::Dequantize>() ? beforeChangeOfSign(node) : nullptr)
+      return {before};
     const Node* dequantize = dequantizeOf(node.optionalInput(0));
     if (!dequantize) return {};
     if (node.op->traits().readsOnlyShapes) return {graph.add(node.op, {dequantize->inputs[0]})};

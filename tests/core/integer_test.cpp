@@ -222,12 +222,12 @@ TEST_CASE("max pooling of bytes is that of their floats") {
   Random random(6);
   for (size_t round = 0; round < 200; ++round) {
     const auto upTo = [&](size_t most) { return static_cast<int64_t>(random.size(1, most)); };
-    const auto pool = make<ops::Pool>(
-        {.pooling = ops::Pooling::Max,
-         .kernel = {upTo(2) + 1, upTo(2) + 1},
-         .window = {.strides = {upTo(3), upTo(3)},
-                    .dilations = {upTo(2), upTo(2)},
-                    .pads = {upTo(2) - 1, upTo(2) - 1, upTo(2) - 1, upTo(2) - 1}}});
+    const auto pool =
+        make<ops::Pool>({.pooling = ops::Pooling::Max,
+                         .kernel = {upTo(2) + 1, upTo(2) + 1},
+                         .window = {.strides = {upTo(3), upTo(3)},
+                                    .dilations = {upTo(2), upTo(2)},
+                                    .pads = {upTo(2) - 1, upTo(2) - 1, upTo(2) - 1, upTo(2) - 1}}});
     const Shape shape{random.size(1, 2), random.size(5, 8), random.size(5, 8), random.size(1, 40)};
     const Tensor bytes = random.bits(random.pick({DType::Int8, DType::Uint8}), shape);
     const Tensor floats(DType::Float32, shape);
@@ -268,12 +268,14 @@ TEST_CASE("bytes add and multiply with broadcasting") {
 
 /// Makes each sixteen values of a row a third of a step from multiples of their largest over 127,
 /// except for that one. Gives what they are rounded to.
-std::vector<float> nudgeFromSteps(Random& random, std::span<float> values, size_t depth, size_t blockSize) {
+std::vector<float> nudgeFromSteps(Random& random, std::span<float> values, size_t depth,
+                                  size_t blockSize) {
   std::vector<float> rounded;
   float step = 0;
   for (size_t at = 0; at < values.size(); ++at) {
     const bool isLargest = at % depth % 16 == 0;
-    if (at % depth % blockSize % 32 == 0) step = (random.flip() ? 1.F : -1.F) / static_cast<float>(random.size(100, 900));
+    if (at % depth % blockSize % 32 == 0)
+      step = (random.flip() ? 1.F : -1.F) / static_cast<float>(random.size(100, 900));
     const float steps = isLargest ? 127 : static_cast<float>(random.size(0, 252)) - 126;
     rounded.push_back(steps * step);
     values[at] = rounded.back() + (isLargest ? 0 : step / 3);

@@ -54,12 +54,12 @@ std::optional<kernels::IntegerCell> integerCellOf(const NodeContext& node,
   for (const Operand extra : {ForgetPeephole, Projection, ForgetNormScale}) {
     if (node.optionalInput(extra)) return {};
   }
-  kernels::IntegerCell cell{
-      .units = toSize(node.stored(HiddenWeights + 1).fixedDim(0)),
-      .toHidden = kernels::Multiplier(static_cast<float>(0x1p-30 / hidden)),
-      .hiddenZeroPoint = zeroPointOf(node, Hidden),
-      .cellWholeBits = 15 + std::ilogb(cellStep),
-      .cellClip = static_cast<int32_t>(std::min<double>(cellClip.value_or(0) / cellStep, INT16_MAX))};
+  kernels::IntegerCell cell{.units = toSize(node.stored(HiddenWeights + 1).fixedDim(0)),
+                            .toHidden = kernels::Multiplier(static_cast<float>(0x1p-30 / hidden)),
+                            .hiddenZeroPoint = zeroPointOf(node, Hidden),
+                            .cellWholeBits = 15 + std::ilogb(cellStep),
+                            .cellClip = static_cast<int32_t>(
+                                std::min<double>(cellClip.value_or(0) / cellStep, INT16_MAX))};
   const bool isPowerOfTwo = cellStep == std::ldexp(1.F, cell.cellWholeBits - 15);
   if (!isPowerOfTwo || cell.cellWholeBits < 0 || cell.cellWholeBits > 6) return {};
 

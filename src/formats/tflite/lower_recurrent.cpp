@@ -106,7 +106,8 @@ void limitState(const NodeContext& node, size_t state, bool normalizes,
 
 Layer lstm(const NodeContext& node, const ops::RecurrentAttributes& shared) {
   return [&node, shared](Term x, const Direction& at) {
-    if (const auto cell = at.state == kLstm.state ? integerCellOf(node, shared.cellClip) : std::nullopt) {
+    if (const auto cell =
+            at.state == kLstm.state ? integerCellOf(node, shared.cellClip) : std::nullopt) {
       const Values results = integerLstm(node, *cell, x);
       for (const size_t part : {0, 1}) assign(node, at.state + part, results[1 + part]);
       return node.term(results[0]);
