@@ -171,7 +171,7 @@ void Graph::rewriteValues(const std::function<Value*(Node&)>& rule) {
 }
 
 void Graph::replaceInput(Node& node, size_t index, Value* value) {
-  ++value->uses;
+  if (value) ++value->uses;
   release(std::exchange(node.inputs[index], value));
 }
 

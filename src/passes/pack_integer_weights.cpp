@@ -11,10 +11,10 @@ using ops::IntegerProduct;
 
 struct PackedWeights {
   ops::IntegerWeights layout;
-  Value* bytes = nullptr;
+  Tensor bytes;
 };
 
-PackedWeights pack(Graph& graph, const IntegerProduct& op, const TensorInfo& weights,
+PackedWeights pack(const IntegerProduct& op, const TensorInfo& weights,
                    const Value* givenZeroPoints) {
   ops::IntegerWeights layout = op.layoutFor(weights.shape());
   std::vector<int32_t> zeroPoints(layout.columns());
@@ -24,30 +24,30 @@ PackedWeights pack(Graph& graph, const IntegerProduct& op, const TensorInfo& wei
   layout.specialize(source);
   const Tensor packed(weights.dtype, {layout.bytes()});
   layout.pack(source, packed.bytes().data(), {0, layout.matrices});
-  return {layout, graph.constant(packed)};
+  return {layout, packed};
 }
 
 }  // namespace
 
-void packIntegerWeights(Graph& graph) {
-  // By the weights, their zero points, and the groups of a convolution.
-  std::map<std::tuple<const Value*, const Value*, int64_t>, PackedWeights> done;
-  graph.rewriteValues([&](Node& node) -> Value* {
-    const auto* op = node.as<IntegerProduct>();
-    if (!op || op->packed || !node.outputs[0]->info.ranked) return nullptr;
-    Values inputs = node.inputs;
-    const Value* weights = inputs[IntegerProduct::Weights];
-    const Value* zeroPoints = std::exchange(inputs[IntegerProduct::WeightZeroPoints], nullptr);
-    if (!weights->isConstant() || (zeroPoints && !zeroPoints->isConstant())) return nullptr;
+void packIntegerWeights(const WeightUsers& users) {
+  // By the bytes of the zero points, and the groups of a convolution.
+  std::map<std::pair<const std::byte*, int64_t>, std::optional<PackedWeights>> done;
+  for (const auto [graph, node] : users) {
+    const auto* op = node->as<IntegerProduct>();
+    if (!op || op->packed) continue;
+    const TensorInfo& weights = node->inputs[IntegerProduct::Weights]->info;
+    const Value* zeroPoints = node->inputs[IntegerProduct::WeightZeroPoints];
+    if (zeroPoints && !zeroPoints->isConstant()) continue;
 
     const ops::Conv* conv = op->conv();
-    PackedWeights& packed = done[{weights, zeroPoints, conv ? conv->groups : 0}];
-    if (!packed.bytes) packed = pack(graph, *op, weights->info, zeroPoints);
+    auto& packed = done[{zeroPoints ? zeroPoints->info.data : nullptr, conv ? conv->groups : 0}];
+    if (!packed) packed = pack(*op, weights, zeroPoints);
     const auto packedOp = std::make_shared<IntegerProduct>(*op);
-    packedOp->packed = {weights->info.dims, packed.layout};
-    inputs[IntegerProduct::Weights] = packed.bytes;
-    return graph.add(packedOp, std::move(inputs));
-  });
+    packedOp->packed = {weights.dims, packed->layout};
+    node->op = packedOp;
+    graph->replaceInput(*node, IntegerProduct::Weights, graph->constant(packed->bytes));
+    graph->replaceInput(*node, IntegerProduct::WeightZeroPoints, nullptr);
+  }
 }
 
 }  // namespace lanewise::passes

@@ -1,5 +1,3 @@
-#include <unordered_map>
-
 #include "kernels/convert.h"
 #include "ops/weights.h"
 #include "passes/passes.h"
@@ -11,12 +9,11 @@ size_t packedCount = 0;
 
 struct PackedWeights {
   ops::WeightLayout layout;
-  Value* value;
+  Tensor floats;
   bool isFinite;
 };
 
-PackedWeights pack(Graph& graph, Value* weights, const ops::WeightLayout& layout) {
-  Tensor source = weights->info.tensor();
+PackedWeights pack(Tensor source, const ops::WeightLayout& layout) {
   if (source.dtype() != DType::Float32) {
     const Tensor narrow = std::exchange(source, Tensor(DType::Float32, source.shape()));
     kernels::convert(narrow.dtype(), narrow.bytes().data(), source.dtype(), source.bytes().data(),
@@ -26,36 +23,28 @@ PackedWeights pack(Graph& graph, Value* weights, const ops::WeightLayout& layout
   layout.pack(source.elements<float>().data(), packed.elements<float>().data(),
               {0, layout.units()});
   ++packedCount;
-  return {layout, graph.constant(packed),
-          ops::areFinite(packed.elements<float>().data(), packed.size())};
+  return {layout, packed, ops::areFinite(packed.elements<float>().data(), packed.size())};
 }
 
 }  // namespace
 
-void packWeights(Graph& graph) {
-  std::unordered_multimap<const Value*, PackedWeights> done;
-  const auto packOnce = [&](Value* weights, const ops::WeightLayout& layout) {
-    for (auto [entry, end] = done.equal_range(weights); entry != end; ++entry) {
-      if (entry->second.layout == layout) return entry->second;
-    }
-    return done.emplace(weights, pack(graph, weights, layout))->second;
-  };
+void packWeights(const WeightUsers& users) {
+  std::vector<PackedWeights> done;
+  for (const auto [graph, node] : users) {
+    const auto* op = node->as<ops::WeightedOperator>();
+    const TensorInfo& weights = node->inputs[1]->info;
+    if (!op || hubOf(weights.dtype) != DType::Float32) continue;
 
-  graph.rewriteValues([&](Node& node) -> Value* {
-    const auto* op = node.as<ops::WeightedOperator>();
-    Value* weights = op ? node.inputs[1] : nullptr;
-    if (!weights || !weights->isConstant() || hubOf(weights->info.dtype) != DType::Float32 ||
-        !node.outputs[0]->info.ranked) {
-      return nullptr;
-    }
-    auto [layout, value, isFinite] = packOnce(weights, op->chooseLayout(infosOf(node.inputs)));
-    layout.isFinite = isFinite;
+    ops::WeightLayout layout = op->chooseLayout(infosOf(node->inputs));
+    const auto known = std::ranges::find(done, layout, &PackedWeights::layout);
+    const PackedWeights& chosen =
+        known != done.end() ? *known : done.emplace_back(pack(weights.tensor(), layout));
+    layout.isFinite = chosen.isFinite;
     const auto packed = std::static_pointer_cast<ops::WeightedOperator>(op->copy());
-    packed->packed = {weights->info.dims, layout};
-    Values inputs = node.inputs;
-    inputs[1] = value;
-    return graph.add(packed, std::move(inputs));
-  });
+    packed->packed = {weights.dims, layout};
+    node->op = packed;
+    graph->replaceInput(*node, 1, graph->constant(chosen.floats));
+  }
 }
 
 size_t packedWeightCount() { return packedCount; }

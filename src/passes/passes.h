@@ -2,14 +2,15 @@
 
 #include <cstddef>
 
-#include "graph/graph.h"
+#include "graph/module.h"
+#include "passes/weight_users.h"
 
 // Rewrites that make a graph faster and leave its results as they were, up to rounding.
 namespace lanewise::passes {
 
-/// Runs the passes below in the order that lets each feed the next. Without `optimize`, it only
-/// drops dead code and packs weights.
-void prepareGraph(Graph& graph, bool optimize);
+/// Runs the passes below on every graph, in the order that lets each feed the next. Without
+/// `optimize`, it only drops dead code and packs weights.
+void prepareModule(Module& module, bool optimize);
 
 /// Computes the nodes whose inputs are all constant.
 void foldConstants(Graph& graph);
@@ -46,7 +47,7 @@ void foldScales(Graph& graph);
 void fuseChains(Graph& graph);
 
 /// Packs constant weights for their kernels, once however many nodes share them.
-void packWeights(Graph& graph);
+void packWeights(const WeightUsers& users);
 
 /// How many weights `packWeights` has packed in this instance.
 size_t packedWeightCount();

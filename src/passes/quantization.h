@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graph/graph.h"
+#include "passes/weight_users.h"
 
 // Importers say a quantised operator as Dequantize, a float operator and Quantize, which is right
 // as it stands. These passes find such patterns and compute them on the integers, to within one
@@ -24,6 +25,6 @@ void fuseIntegerPointwise(Graph& graph);
 void keepMatricesPacked(Graph& graph);
 
 /// Packs the constant weights of integer products, once however many nodes share them.
-void packIntegerWeights(Graph& graph);
+void packIntegerWeights(const WeightUsers& users);
 
 }  // namespace lanewise::passes
