@@ -5,6 +5,7 @@ import type { Axes, Tensors } from './batch.ts';
 import { invalidArgument, show } from './errors.ts';
 import type { Signature, ValueInfo } from './signature.ts';
 import { Tensor } from './tensor.ts';
+import { bytesOf } from './transfer.ts';
 
 /** The axis that holds the rows, by the name of an input or output. Null is for one without. */
 export type BatchAxes = Readonly<Record<string, number | null>>;
@@ -97,8 +98,7 @@ export function fits(feed: Tensor, { dtype, shape }: ValueInfo): boolean {
 
 function spell(shared: Tensor): string {
   const data = Tensor.elementsOf(shared).peek();
-  if (Array.isArray(data)) return JSON.stringify(data);
-  return new Uint8Array(data.buffer, data.byteOffset, data.byteLength).join();
+  return Array.isArray(data) ? JSON.stringify(data) : bytesOf(data).join();
 }
 
 /** @internal Where a valid request belongs, or why it must run alone. */

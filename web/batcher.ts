@@ -1,6 +1,6 @@
 // The queue that turns concurrent requests into batches.
 
-import { nextTurn } from './abort.ts';
+import { nextTurn, onAbort } from './abort.ts';
 import type { Tensors } from './batch.ts';
 import { type BatchAxes, fits, type Layout, layoutOf, place } from './batch-layout.ts';
 import { ASYNC_DISPOSE, DISPOSE } from './dispose.ts';
@@ -95,7 +95,7 @@ export class Batcher {
     this.#maxDelayMs = maxDelayMs;
     this.#model = model;
     this.#signatureName = signature;
-    this.#signature = signatureOf(model, signature);
+    this.#signature = model.entryNamed(signature).signature;
     const layout = layoutOf(this.#signature, batchAxes);
     if (model.hasState) this.#stats.reason = 'the model has state';
     else if (typeof layout === 'string') this.#stats.reason = layout;
@@ -165,10 +165,7 @@ export class Batcher {
       if (this.#queue.delete(request)) release(request);
       this.#wake?.();
     };
-    signal.addEventListener('abort', abort);
-    return outcome.finally(() => {
-      signal.removeEventListener('abort', abort);
-    });
+    return outcome.finally(onAbort(signal, abort));
   }
 
   async #drain(): Promise<void> {
@@ -264,13 +261,6 @@ function whenAllAbort(group: Request[]): AbortSignal | undefined {
     };
   }
   return controller.signal;
-}
-
-function signatureOf(model: Model, name: string | undefined): Signature {
-  if (name === undefined) return model;
-  const found = Object.hasOwn(model.signatures, name) ? model.signatures[name] : undefined;
-  const names = show(Object.keys(model.signatures));
-  return found ?? invalidArgument(`signature: expected one of ${names}, got ${show(name)}`);
 }
 
 /** A queue in front of a model, which merges the requests that wait in it. */

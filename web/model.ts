@@ -110,9 +110,14 @@ export class Model {
   }
 
   /** The signature that a call is for, if the call may go ahead. */
-  #entry({ signal, signature: wanted }: RunOptions): Entry {
+  #entry({ signal, signature }: RunOptions): Entry {
     signal?.throwIfAborted();
     this.#checkAlive();
+    return this.entryNamed(signature);
+  }
+
+  /** @internal */
+  entryNamed(wanted: string | undefined): Entry {
     const { entries } = this.#engine.outline;
     if (wanted === undefined) return entries[0];
     return (

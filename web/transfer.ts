@@ -28,7 +28,7 @@ export interface Header {
   readonly annotations: Annotations;
 }
 
-function bytesOf(array: TypedArray): Uint8Array {
+export function bytesOf(array: TypedArray): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 }
 

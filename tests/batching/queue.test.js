@@ -1,3 +1,5 @@
+import { getEventListeners } from 'node:events';
+
 import { createBatcher, LanewiseError, loadModel, tensor } from 'lanewise';
 
 import { array, f32, fromBytes, i32, i64, sequence, STORAGE } from '../support/arrays.js';
@@ -131,6 +133,14 @@ test('with a delay, requests wait until the batch is full or the batcher closes'
   expect(batcher.stats).toMatchObject({ batches: 2, queued: 0 });
   expect((await last).found.toArray()).toEqual([13]);
   await expectFailure(() => batcher.run(feedsOf(0)), 'DISPOSED', 'closed');
+});
+
+test('requests that share a signal add one listener to it, as Node warns of many', async () => {
+  const batcher = createBatcher(model);
+  const { signal } = new AbortController();
+  const served = sequence(20, () => batcher.run(feedsOf(0), { signal }));
+  expect(getEventListeners(signal, 'abort')).toHaveLength(1);
+  await Promise.all(served);
 });
 
 test('a full queue rejects at once, and an abort makes room', async () => {
