@@ -24,11 +24,15 @@ const hostile = await startHostile();
 
 /** Feeds of other lengths leave plans and an arena behind, whether or not the graph suits them. */
 async function runAtOtherShapes(run, { inputs, feeds, random }) {
-  const longer = random.integer(1, 3);
+  const resize = random.pick([
+    (length) => length + 1,
+    (length) => length + 3,
+    (length) => Math.ceil(length / 3),
+  ]);
   const others = mapValues(inputs, ({ dtype, shape }, name) =>
     random.typed(
       dtype,
-      shape.map((length, axis) => length ?? feeds[name].shape[axis] + longer),
+      shape.map((length, axis) => length ?? resize(feeds[name].shape[axis])),
     ),
   );
   await run(others).catch((error) => {
@@ -59,12 +63,14 @@ async function runEveryWay(graph, seed) {
   return runs;
 }
 
+const numbersOf = (value) => (value.dtype === 'float16' ? valuesOf(value) : value.data);
+
 /** How far each value of the graph may be from `expected`. */
 function allowances(graph, expected) {
   const largest = new Map();
   return mapValues(graph.values, (value, name) => {
     if (!(value.dtype in TOLERANCES)) return value.pin === 'rounded' ? 1 : 0;
-    const own = valuesOf(expected[name] ?? value).reduce((most, each) => max(most, abs(each)), 0);
+    const own = numbersOf(expected[name] ?? value).reduce((most, each) => max(most, abs(each)), 0);
     // Quantised sources are within a few units of zero.
     const inherited = value.sources.map((source) => largest.get(source) ?? 1);
     largest.set(value, max(own, ...inherited));
@@ -76,7 +82,7 @@ function allowances(graph, expected) {
 function findDifference(actual, expected, allowed) {
   const [got, wanted] = [actual, expected].map(({ dtype, shape }) => `${dtype} [${shape}]`);
   if (got !== wanted) return `is ${got}, expected ${wanted}`;
-  const [values, truths] = [valuesOf(actual), valuesOf(expected)];
+  const [values, truths] = [numbersOf(actual), numbersOf(expected)];
   const isClose = (value, at) =>
     value === truths[at] || (value - truths[at] <= allowed && truths[at] - value <= allowed);
   const at = values.findIndex((value, index) => !isClose(value, index));

@@ -9,7 +9,6 @@ import { op } from '../support/graph.js';
 import { seededRandom } from '../support/random.js';
 import { RAGGED_CHANNELS } from '../support/windows.js';
 
-const MOST_ELEMENTS = 30_000;
 const LIMITS = { uint8: [0, 255], int8: [-128, 127] };
 
 /** Thrown by a step that does not suit its operands or the format. */
@@ -30,6 +29,9 @@ export class Drawing {
     this.isOnnx = format === 'onnx';
     this.format = format;
     this.graphBytes = this.pick([undefined, undefined, undefined, 'uint8', 'int8']);
+    // Only images that outgrow the cache are computed in bands.
+    this.isLarge = this.chance(0.02);
+    this.mostElements = this.isLarge ? 500_000 : 30_000;
   }
 
   get isQuantized() {
@@ -85,7 +87,7 @@ export class Drawing {
   }
 
   input(shape, dtype, quantization) {
-    this.require(sizeOf(shape) <= MOST_ELEMENTS);
+    this.require(sizeOf(shape) <= this.mostElements);
     return this.use(this.#record(this.#data(shape, dtype, quantization), { isInput: true }));
   }
 
@@ -118,7 +120,7 @@ export class Drawing {
    * operator that rounds by itself is given as a function of the result's encoding.
    */
   add({ shape, dtype, moves, range, quantization, pin, [this.format]: expression }) {
-    this.require(expression && sizeOf(shape) <= MOST_ELEMENTS);
+    this.require(expression && sizeOf(shape) <= this.mostElements);
     if (!this.isQuantized) {
       return this.#record(expression, { shape, pin, dtype: dtype ?? moves?.dtype ?? 'float32' });
     }

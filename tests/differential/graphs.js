@@ -22,6 +22,13 @@ const THEMES = [
   [...Object.values(MOVEMENT), binary],
 ];
 
+const CONVOLUTIONS = [
+  IMAGES.convolution,
+  IMAGES.pointwise,
+  IMAGES.depthwise,
+  IMAGES.invertedResidual,
+];
+
 const MOVES_AXES = /^(TRANSPOSE|RESHAPE|GATHER|MEAN|SUM|REDUCE_.*|ARG_.*)$/;
 
 const pickEntries = (record, test) =>
@@ -30,9 +37,9 @@ const pickEntries = (record, test) =>
 export class RandomGraph {
   constructor(format, seed) {
     const draw = new Drawing(format, seed);
-    const theme = draw.pick(THEMES);
-    for (let left = draw.integer(1, 10); left > 0;) {
-      if (draw.attempt(draw.pick(draw.chance(0.8) ? theme : ALL))) left--;
+    const theme = draw.isLarge ? CONVOLUTIONS : draw.pick(THEMES);
+    for (let left = draw.integer(1, draw.isLarge ? 4 : 10); left > 0;) {
+      if (draw.attempt(draw.pick(draw.isLarge || draw.chance(0.8) ? theme : ALL))) left--;
     }
     this.format = format;
     this.random = draw;

@@ -1,6 +1,6 @@
 // Steps on images, and the blocks that vision models make of them.
 
-import { f32, i32, i64, sequence } from '../support/arrays.js';
+import { f32, i32, i64, sequence, sizeOf } from '../support/arrays.js';
 import { op } from '../support/graph.js';
 import { activate, combine, fusedActivation, reduce } from './arithmetic.js';
 import { encodingOf } from './drawing.js';
@@ -17,7 +17,8 @@ function partsOf(draw, { shape: [batch, ...rest] }) {
 
 function takeImage(draw, { mayQuantize = true } = {}) {
   if (mayQuantize) draw.mayQuantize();
-  const sides = () => draw.integers(2, 1, draw.pick([5, 12, 24]));
+  const sides = () =>
+    draw.isLarge ? draw.integers(2, 60, 120) : draw.integers(2, 1, draw.pick([5, 12, 24]));
   const newShape = () => inLayout(draw, draw.pick([1, 1, 2, 3]), sides(), draw.channels());
   return draw.take({ ranks: [4], newShape });
 }
@@ -54,7 +55,8 @@ function convolve(draw, x, { outputs, groups = 1, ...window }) {
   const { batch, sides, channels } = partsOf(draw, x);
   const { kernel, dilations = [1, 1] } = window;
   const slid = slide(draw, sides, window);
-  draw.require(outputs * (channels / groups) * kernel[0] * kernel[1] < 50_000);
+  const weightCount = outputs * (channels / groups) * sizeOf(kernel);
+  draw.require(weightCount < 50_000 && batch * sizeOf(slid.sides) * weightCount < 5e7);
   const isDepthwise = !draw.isOnnx && groups === channels && groups > 1;
   const [weights, bias] = isDepthwise
     ? draw.layer(x, [1, ...kernel, outputs], 3)
