@@ -195,12 +195,13 @@ export const IMAGES = {
     const x = takeImage(draw);
     const { batch, sides, channels } = partsOf(draw, x);
     const isNearest = draw.chance();
-    // Whole ratios keep the nearest pixel from hanging on a rounding.
-    const resized = sides.map((side) =>
-      isNearest ? side * draw.integer(1, 3) : draw.integer(2, 20),
-    );
+    // The nearest pixel must not hang on a rounding. And LiteRT's int8 kernel keeps ten bits of a
+    // coordinate, which at other ratios takes it two steps from its own float kernel.
+    const isExact = isNearest || (!draw.isOnnx && x.dtype === 'int8');
+    const ratios = isNearest ? [1, 2, 3] : [1, 2, 4];
+    const resized = sides.map((side) => (isExact ? side * draw.pick(ratios) : draw.integer(2, 20)));
     const shape = inLayout(draw, batch, resized, channels);
-    const mode = draw.pick(['half_pixel', 'asymmetric', ...(isNearest ? [] : ['align_corners'])]);
+    const mode = draw.pick(['half_pixel', 'asymmetric', ...(isExact ? [] : ['align_corners'])]);
     draw.add({
       shape,
       ...(isNearest ? { moves: x } : { quantization: x.quantization }),
