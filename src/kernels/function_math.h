@@ -70,8 +70,8 @@ V applyToFloats(V x, V alpha, V beta) {
   }
   if constexpr (F == Tanh) return simd::tanh(x);
   if constexpr (F == Erf) return simd::erf(x);
-  if constexpr (F == Sigmoid) return simd::sigmoid(x);
-  if constexpr (F == Silu) return x * simd::sigmoid(x);
+  if constexpr (F == Sigmoid) return one / simd::onePlusExpOfMinus(x);
+  if constexpr (F == Silu) return x / simd::onePlusExpOfMinus(x);
   if constexpr (F == HardSwish) {
     return x * clamp(multiplyAdd(x, constant<T{1} / 6>(), constant<kHalf>()), V{}, one);
   }

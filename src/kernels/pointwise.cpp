@@ -54,17 +54,21 @@ void vectorRow(const ChainStep& step, const Row& row) {
   }
 }
 
-/// The common functions that cost no more than the loop around them.
-constexpr bool isCheap(Function function) {
+/// How many vectors of float32 to take at once. The common cheap functions cost less than the loop
+/// around them, and the common activations less than loading their constants for each vector.
+constexpr size_t vectorsAtOnce(Function function) {
   using enum Function;
-  return std::ranges::contains(std::array{Add, Subtract, Multiply, Relu, Clamp, Affine, HardSwish},
-                               function);
+  const auto isAmong = [=](std::initializer_list<Function> list) {
+    return std::ranges::contains(list, function);
+  };
+  if (isAmong({Add, Subtract, Multiply, Relu, Clamp, Affine})) return 8;
+  return isAmong({HardSwish, LeakyRelu, PRelu, Sigmoid, Silu}) ? 4 : 1;
 }
 
 /// Unrolled, with fixed steps and a repeated operand in a register.
 template <Function F, bool BRepeats>
-void cheapBlocks(const ChainStep& step, Row& row) {
-  constexpr size_t kVectors = 8;
+void unrolledBlocks(const ChainStep& step, Row& row) {
+  constexpr size_t kVectors = vectorsAtOnce(F);
   constexpr size_t kBlock = kVectors * kLanes<float>;
   const auto* a = static_cast<const float*>(row.a);
   const auto* b = static_cast<const float*>(row.b);
@@ -75,22 +79,25 @@ void cheapBlocks(const ChainStep& step, Row& row) {
   size_t left = row.count;
   for (; left >= kBlock;
        left -= kBlock, a += kBlock, b += BRepeats ? 0 : kBlock, output += kBlock) {
+    // A store in between would have the constants loaded again.
+    std::array<simd::Floats, kVectors> results{};
     simd::unroll<kVectors>([&]<size_t V> {
       constexpr size_t kAt = V * kLanes<float>;
-      const auto other = BRepeats ? repeated : simd::load(b + kAt);
-      simd::store(output + kAt, apply<F>(simd::load(a + kAt), other, alpha, beta));
+      results[V] =
+          apply<F>(simd::load(a + kAt), BRepeats ? repeated : simd::load(b + kAt), alpha, beta);
     });
+    simd::unroll<kVectors>([&]<size_t V> { simd::store(output + V * kLanes<float>, results[V]); });
   }
   row = {a, b, row.aStep, row.bStep, output, left};
 }
 
 template <Function F>
-void cheapRow(const ChainStep& step, const Row& row) {
+void unrolledRow(const ChainStep& step, const Row& row) {
   Row rest = row;
   if (row.aStep != 0 && (row.bStep == 0 || traitsOf(F).arity == 1)) {
-    cheapBlocks<F, true>(step, rest);
+    unrolledBlocks<F, true>(step, rest);
   } else if (row.aStep != 0) {
-    cheapBlocks<F, false>(step, rest);
+    unrolledBlocks<F, false>(step, rest);
   }
   if (rest.count > 0) vectorRow<F, float>(step, rest);
 }
@@ -136,8 +143,8 @@ constexpr RowKernel kernelFor() {
   } else if constexpr (libraryFunction(F) != nullptr &&
                        !(hasFloatVersion(F) && std::is_same_v<T, float>)) {
     return libraryRow<T>;
-  } else if constexpr (isCheap(F) && std::is_same_v<T, float>) {
-    return cheapRow<F>;
+  } else if constexpr (vectorsAtOnce(F) > 1 && std::is_same_v<T, float>) {
+    return unrolledRow<F>;
   } else {
     return vectorRow<F, T>;
   }

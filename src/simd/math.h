@@ -146,12 +146,13 @@ inline Doubles erf(Doubles x) {
   return mapLanes([](double lane) { return std::erf(lane); }, x);
 }
 
-template <class V>
-V sigmoid(V x) {
-  // Working from -|x| keeps both tails accurate.
-  const V small = expOfNegative(atMost(x, V{} - x));
-  const V one = constant<LaneOf<V>{1}>();
-  return (x < 0 ? small : one) / (one + small);
+/// One over the sigmoid, which is infinite where that would be subnormal.
+inline Floats onePlusExpOfMinus(Floats x) {
+  const auto [mantissa, exponent] =
+      detail::splitExp(clamp(-x, constant<-20.0F>(), constant<89.0F>()));
+  return multiplyAdd(mantissa, detail::powerOfTwo(exponent), constant<1.0F>());
 }
+
+inline Doubles onePlusExpOfMinus(Doubles x) { return 1 + exp(-x); }
 
 }  // namespace lanewise::simd
