@@ -1,6 +1,16 @@
 #include "ops/epilogue.h"
 
+#include "kernels/copy.h"
+
 namespace lanewise::ops {
+namespace {
+
+/// How much of the result goes through all the steps at once.
+constexpr size_t kRunFloats = 1024;
+/// Rows up to this long cost more to start than to compute.
+constexpr size_t kShortRow = 128;
+
+}  // namespace
 
 void FusingOperator::infer(Inputs inputs, Outputs outputs) const {
   Dims dims = inferResult(inputs);
@@ -41,7 +51,10 @@ EpiloguePlan::EpiloguePlan(Planner& plan, const FusingOperator& op, Use use) {
     const bool oneStride = operand.rowShape.size() == 1;
     operand.repeats |= shape_.back() == 1 && oneStride && operand.rowStrides[0] == 0;
     const size_t adjoining = operand.repeats ? 0 : shape_.back();
-    rowsAdjoin_ &= oneStride && std::cmp_equal(operand.rowStrides[0], adjoining);
+    operand.isTiled =
+        !operand.repeats && operand.rowStrides == Strides{0} && shape_.back() <= kShortRow;
+    rowsAdjoin_ &=
+        operand.isTiled || (oneStride && std::cmp_equal(operand.rowStrides[0], adjoining));
   }
 }
 
@@ -79,14 +92,24 @@ kernels::Finish EpiloguePlan::finish(const Frame& frame, size_t firstColumn,
 
 void EpiloguePlan::apply(const Frame& frame, Range rows, Range columns) const {
   if (steps_.empty()) return;
-  constexpr size_t kCachedFloats = 2048;
   const size_t width = shape_.back();
+  const bool joinsRows = rowsAdjoin_ && columns.size() == width;
   const size_t rowsAtOnce =
-      rowsAdjoin_ && columns.size() == width ? divideUp(kCachedFloats, width) : 1;
+      joinsRows ? std::clamp(kRunFloats / width, size_t{1}, std::max(rows.size(), size_t{1})) : 1;
+  // With room for a kernel to read a whole vector at the end.
+  std::array<std::array<float, kRunFloats + 4>, Broadcast::kMaxOperands> tiles;
   std::array<kernels::RowOperand, Broadcast::kMaxOperands> operands;
   for (size_t row = rows.begin; row < rows.end; row += rowsAtOnce) {
     for (size_t index = 0; index < operands_.size(); ++index) {
       const Operand& operand = operands_[index];
+      if (operand.isTiled && rowsAtOnce > 1) {
+        if (row != rows.begin) continue;
+        kernels::copyItems(frame.at(operand.slot), 0, reinterpret_cast<std::byte*>(&tiles[index]),
+                           static_cast<ptrdiff_t>(width * sizeof(float)), rowsAtOnce,
+                           width * sizeof(float));
+        operands[index] = {&tiles[index]};
+        continue;
+      }
       const ptrdiff_t offset = kernels::offsetOf(row, operand.rowShape, operand.rowStrides);
       operands[index] = {
           frame.at<float>(operand.slot) + offset + (operand.repeats ? 0 : columns.begin),

@@ -55,6 +55,8 @@ class EpiloguePlan {
     Shape rowShape;
     Strides rowStrides;
     bool repeats;
+    /// It is the same short row for every row of the result.
+    bool isTiled = false;
   };
 
   void takeFinish(bool takesAddend);
@@ -66,7 +68,7 @@ class EpiloguePlan {
   kernels::Finish bounds_;
   std::span<const ChainStep> steps_;
   std::vector<Operand> operands_;
-  /// Every operand is a scalar or has the result's shape, so whole rows can run as one.
+  /// Every operand is a scalar, is tiled or has the result's shape, so whole rows can run as one.
   bool rowsAdjoin_ = true;
 };
 
