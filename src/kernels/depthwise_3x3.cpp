@@ -65,14 +65,14 @@ template <size_t Stride>
 }  // namespace
 
 bool suitsDepthwise3x3(const Window& window, size_t channels) {
-  // Wider pixels lie too far apart for the processor to fetch them ahead.
-  constexpr size_t kMostChannels = 48;
   const WindowAxis& width = window.width;
+  // Wide pixels lie too far apart for the processor to fetch them ahead, unless there are few.
+  const bool staysInCache = channels <= 48 || width.input * channels <= 2048;
   const bool middlesAreInside =
       width.position(0, 1) >= 0 && std::cmp_less(width.position(width.output - 1, 1), width.input);
   return window.taps() == 9 && window.height.kernel == 3 && width.kernel == 3 &&
          width.dilation == 1 && width.stride <= 2 && middlesAreInside && channels % kLanes == 0 &&
-         channels <= kMostChannels;
+         staysInCache;
 }
 
 void depthwise3x3(const Depthwise3x3& run) { (run.stride == 1 ? slide<1> : slide<2>)(run); }

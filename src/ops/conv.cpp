@@ -34,7 +34,7 @@ WeightLayout Conv::chooseLayout(Inputs inputs) const {
   const Shape weights = inputs[1].shape();
   const size_t filters = weights[0];
   const size_t depth = elementCount(std::span(weights).subspan(1));
-  if (weights.back() == 1 && std::cmp_equal(filters, groups)) {
+  if (weights.back() == 1 && (groups > 1 || filters == 1)) {
     return {.panels = {depth, filters, Panels::kDepthwiseWidth}, .transposed = true};
   }
   const size_t channels = weights.back();

@@ -135,7 +135,18 @@ void planProducts(Planner& plan, const BoundConv& conv) {
   plan.add(productStage(plan, conv, 1));
 }
 
-void planDepthwise(Planner& plan, const BoundConv& conv) {
+void planDepthwise(Planner& plan, BoundConv conv) {
+  if (const size_t copies = conv.layout.panels.columns / conv.channels; copies > 1) {
+    // Each channel has several filters, so it is repeated for each.
+    const size_t count = plan.inputs[0].size();
+    const Slot repeated = plan.scratch(checkedMultiply(count, copies), sizeof(float));
+    const kernels::StridedCopy copy({count, copies}, {1, 0}, sizeof(float));
+    plan.add(copy.units(), [=, image = conv.image](const Frame& frame, Range units) {
+      copy.run(frame.at(image), frame.at(repeated), units);
+    });
+    conv.image = repeated;
+    conv.channels *= copies;
+  }
   const Pieces pieces(conv);
   plan.reserveWorkspace(Depthwise::workspaceBytes(conv.window, conv.channels));
   const auto run = [=](const Frame& frame, Range units) {

@@ -22,7 +22,7 @@ void planProducts(Planner& plan, const BoundConv& conv);
 Stage productStage(Planner& plan, const BoundConv& conv, size_t parts);
 
 /// For weights in which each channel sees only itself.
-void planDepthwise(Planner& plan, const BoundConv& conv);
+void planDepthwise(Planner& plan, BoundConv conv);
 
 /// For too few filters to fill a vector: each is a depthwise convolution, summed over the channels.
 void planFewFilters(Planner& plan, const BoundConv& conv);

@@ -144,7 +144,8 @@ TEST_CASE("depthwise convolution") {
     const WindowCase test(
         random, {rank, {1, rank < 3 ? 6U : 3U}, 3, random.size(1, 2), rank < 3 ? 24U : 4U},
         channels);
-    checkConv(random, test, random.floats(test.image), channels, channels);
+    checkConv(random, test, random.floats(test.image), channels * random.pick({1, 1, 2, 5}),
+              channels);
   }
 }
 
