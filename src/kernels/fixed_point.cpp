@@ -11,7 +11,7 @@ namespace {
 constexpr int32_t kOne = INT16_MAX;
 
 consteval int32_t fixed(double value, int32_t wholeBits = 0) {
-  return static_cast<int32_t>(value * (1 << (15 - wholeBits)) + 0.5);
+  return (static_cast<int32_t>(value * (1 << (16 - wholeBits))) + 1) / 2;
 }
 
 /// The bits before the point add up.

@@ -44,7 +44,7 @@ std::optional<Tensor> integerBias(const Value* bias, const Node& sums, float res
   const Dim weights = product(sums.inputs[Weights]->info.dims);
   if (!biases || !scales || !columns.isNumber() || columns == 0 || !weights.isNumber()) return {};
   const int64_t room = INT32_MAX - weights.number() / columns.number() * UINT8_MAX * UINT8_MAX;
-  const Tensor steps(DType::Int32, {toSize(columns)});
+  Tensor steps(DType::Int32, {toSize(columns)});
   for (size_t column = 0; column < steps.size(); ++column) {
     const double scale = (*scales)[column % scales->size()];
     const double exact = (*biases)[column % biases->size()];
