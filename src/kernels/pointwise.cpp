@@ -160,31 +160,35 @@ RowKernel findKernel(Function function, DType hub) {
   return visitRealHub(hub, [=]<class T> { return kKernels<T>[std::to_underlying(function)]; });
 }
 
-/// Where a kernel should read `operand`: in place, or from `spare` once it is filled.
-const void* readable(RowOperand operand, size_t elementSize, Vector<uint64_t>& spare) {
-  if (!operand.repeats || elementSize == simd::kVectorBytes) return operand.data;
+/// Where a kernel should read a row of `operand`: in place, or from `spare` once it is filled.
+const void* readable(RowOperand operand, size_t row, size_t elementSize, Vector<uint64_t>& spare) {
+  const void* data = static_cast<const std::byte*>(operand.data) + row * operand.rowStep;
+  if (!operand.repeats || elementSize == simd::kVectorBytes) return data;
   constexpr uint64_t kBothHalves = 0x100000001;
-  spare = simd::splat(elementSize == 4 ? *static_cast<const uint32_t*>(operand.data) * kBothHalves
-                                       : *static_cast<const uint64_t*>(operand.data));
+  spare = simd::splat(elementSize == 4 ? *static_cast<const uint32_t*>(data) * kBothHalves
+                                       : *static_cast<const uint64_t*>(data));
   return &spare;
 }
 
 }  // namespace
 
 void runChain(std::span<const ChainStep> steps, DType hub, RowOperand input,
-              const RowOperand* operands, void* output, size_t count) {
+              const RowOperand* operands, void* output, size_t count, size_t rows) {
+  const size_t size = sizeOf(hub);
   Vector<uint64_t> spareA;
   Vector<uint64_t> spareB;
   for (const ChainStep& step : steps) {
     RowOperand other = step.isBinary() ? *operands++ : input;
     if (step.swapped) std::swap(input, other);
-    findKernel(step.function, hub)(step, {.a = readable(input, sizeOf(hub), spareA),
-                                          .b = readable(other, sizeOf(hub), spareB),
-                                          .aStep = input.repeats ? 0U : 1U,
-                                          .bStep = other.repeats ? 0U : 1U,
-                                          .output = output,
-                                          .count = count});
-    input = {output};
+    const RowKernel kernel = findKernel(step.function, hub);
+    Row row{.aStep = input.repeats ? 0U : 1U, .bStep = other.repeats ? 0U : 1U, .count = count};
+    for (size_t index = 0; index < rows; ++index) {
+      row.a = readable(input, index, size, spareA);
+      row.b = readable(other, index, size, spareB);
+      row.output = static_cast<std::byte*>(output) + index * count * size;
+      kernel(step, row);
+    }
+    input = {output, false, count * size};
   }
 }
 

@@ -27,9 +27,16 @@ class Broadcast {
 
   size_t units() const { return tiling_.count(); }
 
-  /// Calls `compute(rows, elements)` for each tile, with one row for each operand. With `mayJoin`,
-  /// one call may take many tiles.
-  void run(const Frame& frame, Range units, const auto& compute, bool mayJoin = false) const {
+  /// Calls `compute(rows, elements)` for each tile, with one row for each operand.
+  void run(const Frame& frame, Range units, const auto& compute) const {
+    run(frame, units, false,
+        [&](const kernels::RowOperand* rows, Range elements, size_t /*count*/) {
+          compute(rows, elements);
+        });
+  }
+
+  /// With `mayJoin`, one call may take many tiles of a row, or `count` whole rows.
+  void run(const Frame& frame, Range units, bool mayJoin, const auto& compute) const {
     if (readsInPlace_) return runInPlace(frame, units, compute, mayJoin);
     std::array<Row, kMaxOperands> filled;
     std::array<kernels::RowOperand, kMaxOperands> rows;
@@ -39,7 +46,7 @@ class Broadcast {
         rows[index] = read(frame, index, tile, filled[index]);
       }
       const auto first = static_cast<size_t>(tiling_.offset(tile, strides_.back()));
-      compute(rows.data(), Range{first, first + tile.size()});
+      compute(rows.data(), Range{first, first + tile.size()}, 1);
     }
   }
 
@@ -76,22 +83,19 @@ class Broadcast {
     const size_t tileSize = tiling_.largestTile();
     std::array<kernels::RowOperand, kMaxOperands> rows;
     const size_t across = divideUp(width, tileSize);
-    // Rows can be short, so this divides only once.
-    size_t row = units.begin / across;
-    size_t tile = units.begin % across;
-    for (size_t left = units.size(); left > 0;) {
-      const size_t tiles = mayJoin ? std::min(across - tile, left) : 1;
+    for (size_t unit = units.begin; unit < units.end;) {
+      const size_t row = unit / across;
+      const size_t tile = unit % across;
+      const size_t tiles = mayJoin ? std::min(across - tile, units.end - unit) : 1;
+      const size_t rowCount = mayJoin && tiles == across ? (units.end - unit) / across : 1;
       const Range columns = Range{tile, tile + tiles}.scaled(tileSize, width);
       for (size_t index = 0; index < count; ++index) {
         const auto [start, rowBytes, columnBytes] = walks[index];
-        rows[index] = {start + row * rowBytes + columns.begin * columnBytes, columnBytes == 0};
+        rows[index] = {start + row * rowBytes + columns.begin * columnBytes, columnBytes == 0,
+                       rowBytes};
       }
-      compute(rows.data(), Range{row * width + columns.begin, row * width + columns.end});
-      left -= tiles;
-      tile += tiles;
-      if (tile < across) continue;
-      tile = 0;
-      ++row;
+      compute(rows.data(), Range{row * width + columns.begin, row * width + columns.end}, rowCount);
+      unit += tiles * rowCount;
     }
   }
 

@@ -102,14 +102,14 @@ Stage chainStage(Planner& plan, const Chain& steps, std::span<const Broadcast::O
   Broadcast tiles(plan, operands, plan.outputs[0].shape(), true);
   const size_t units = tiles.units();
   auto run = [=, &steps, tiles = std::move(tiles)](const Frame& frame, Range range) {
-    const auto compute = [&](const kernels::RowOperand* rows, Range elements) {
+    const auto compute = [&](const kernels::RowOperand* rows, Range elements, size_t count) {
       std::byte* target = frame.at(output) + elements.begin * sizeOf(outputType);
       std::byte* result = outputType == hub ? target : Broadcast::spareTile(frame);
-      kernels::runChain(steps, hub, rows[0], rows + 1, result, elements.size());
+      kernels::runChain(steps, hub, rows[0], rows + 1, result, elements.size(), count);
       if (result != target) kernels::convert(hub, result, outputType, target, elements.size());
     };
     // A single pass has nothing to keep in cache.
-    tiles.run(frame, range, compute, steps.size() == 1 && outputType == hub);
+    tiles.run(frame, range, steps.size() == 1 && outputType == hub, compute);
   };
   return {units, std::move(run)};
 }
