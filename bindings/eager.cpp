@@ -51,7 +51,9 @@ const Tensor* readInput(Arguments& arguments) {
   std::unreachable();
 }
 
-size_t findOperator(const emscripten::val& name) { return ops::findOperator(std::string_view(bytesOf(name))); }
+size_t findOperator(const emscripten::val& name) {
+  return ops::findOperator(std::string_view(bytesOf(name)));
+}
 
 /// Arguments: the list of attributes, the count of inputs, and each input.
 Handle runOperator(size_t row, size_t outputCount) {

@@ -66,14 +66,12 @@ function writeTflite({ inputs, constants, nodes, outputs, valueCount, width }: G
   };
   const [integers, tables] = [vector('addInt32'), vector('addOffset')];
 
-  const buffers = [table({})];
+  const weights: Floats[] = [];
   const tensors = Array.from({ length: valueCount }, (_, value) => {
     const data = constants.get(value);
     const name = builder.createString(nameOf(value));
     if (!data) return table({ 0: integers([1, width]), 3: name, 7: integers([-1, width]) });
-    builder.prep(16, data.byteLength);
-    const buffer = buffers.push(table({ 0: builder.createByteVector(bytesOf(data)) })) - 1;
-    return table({ 0: integers([data.length / width, width]), 3: name }, { 2: buffer });
+    return table({ 0: integers([data.length / width, width]), 3: name }, { 2: weights.push(data) });
   });
   const operators = nodes.map(({ operator, operands, result }) =>
     table(
@@ -87,6 +85,12 @@ function writeTflite({ inputs, constants, nodes, outputs, valueCount, width }: G
     2: integers(outputs),
     3: tables(operators),
   });
+  // The builder works backwards, so these come before the subgraph, where converters put them.
+  const buffers = weights.map((data) => {
+    builder.prep(16, data.byteLength);
+    return table({ 0: builder.createByteVector(bytesOf(data)) });
+  });
+  buffers.unshift(table({}));
   const codes = Object.values(IN_TFLITE).map(([code]) => table({}, { 0: code, 3: code }));
   const model = table({ 1: tables(codes), 2: tables([subgraph]), 4: tables(buffers) }, { 0: 3 });
   builder.finish(model, 'TFL3');

@@ -9,7 +9,7 @@ import { Graph, SHAPES } from './graphs.ts';
 type Format = keyof typeof WRITERS;
 
 const NODE_COUNTS = [1_000, 10_000, 100_000];
-const ROUNDS = 3;
+const ROUNDS = 2;
 /** 23 matrices of this side take 1.54 GB. */
 const [LARGE_SIDE, LARGE_LAYERS] = [4096, 23];
 

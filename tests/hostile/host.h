@@ -16,7 +16,7 @@ struct Dots {
 };
 
 struct Heap {
-  /// Every byte of a new block, and of a freed one. Together they are NaN as floats, and -1 as integers.
+  /// Fills new and freed blocks. This one reads as NaN in floats, and as -1 in integers.
   uint8_t poison = 0xff;
   /// As they were asked for.
   size_t bytesInUse = 0;
