@@ -13,6 +13,7 @@ const COMMANDS: Record<string, () => Promise<{ default: Command }>> = {
   lint: () => import('./lint.ts'),
   start: () => import('./start.ts'),
   test: () => import('./test.ts'),
+  'test-git': () => import('./test-git.ts'),
   'test-large': () => import('./test-large.ts'),
   'test-long': () => import('./test-long.ts'),
   toolchain: () => import('./toolchain.ts'),

@@ -27,19 +27,11 @@ export const ENV = {
   NODE_ENV: undefined,
 };
 
-async function installTarball({ folder, run }) {
-  await run(
-    'npm',
-    'install',
-    '--offline',
-    '--no-audit',
-    '--loglevel=error',
-    await packInto(folder),
-  );
-}
-
-/** A copy of `consumer/`, which `install` gives the package before the file's tests run. */
-export function useProject(install = installTarball) {
+/**
+ * Before a file's tests, installs the package in an empty folder, and then copies `consumer/` there.
+ * `from` gives what npm is to install.
+ */
+export function useProject({ from = packInto, timeout } = {}) {
   const feeds = {};
   const expected = {};
 
@@ -80,6 +72,8 @@ export function useProject(install = installTarball) {
 
   beforeAll(async () => {
     project.folder = await mkdtemp(join(tmpdir(), 'lanewise-consumer-'));
+    const flags = ['--prefix=.', '--prefer-offline', '--no-audit', '--loglevel=error'];
+    await project.run('npm', 'install', ...flags, await from(project.folder));
     await cp(fromRoot('tests/package/consumer'), project.folder, { recursive: true });
     await esbuild.build({
       entryPoints: [project.path('run-job.js')],
@@ -93,8 +87,7 @@ export function useProject(install = installTarball) {
       feeds[name] = mapValues(arrays, (feed) => ({ ...feed, data: Array.from(feed.data, Number) }));
       await copyFile(await ensureModel(name), project.path('public', name));
     }
-    await install(project);
-  });
+  }, timeout);
   afterAll(() => rm(project.folder, { recursive: true, force: true }));
   return project;
 }
