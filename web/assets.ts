@@ -69,7 +69,10 @@ let overrides: Partial<AssetUrls> = {};
 
 export function assetUrls(): AssetUrls {
   if (inherited) return inherited;
-  const urls = mapUrls(spelledOutUrls(), absoluteUrl);
+  // Before version 8, Vite's development server moves this script and leaves the files behind.
+  const urls = mapUrls(spelledOutUrls(), (url) =>
+    absoluteUrl(url).replace('/.vite/deps/', '/lanewise/dist/'),
+  );
   return { ...(installedUrls(urls) ?? urls), ...overrides };
 }
 

@@ -1,6 +1,8 @@
 import { cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
+import * as esbuild from 'esbuild';
+
 import { ensureHostTools } from '../../scripts/hosts.ts';
 import { useProject } from './install.js';
 import { withProgram } from './serving-program.js';
@@ -39,21 +41,33 @@ describe.each(APPS)('the $app app', ({ app, alias, places }) => {
     }
   }
 
-  async function viteWith(settings) {
-    const config = JSON.stringify({ resolve: { alias }, input: `.${page}`, ...settings });
+  /** Gives the command that runs this package of the tools. */
+  async function viteWith(settings, name = 'vite') {
+    const config = JSON.stringify({ resolve: { alias }, ...settings });
     await writeFile(project.path('vite.config.js'), `export default ${config};`);
-    return join(tools, '.bin/vite');
+    return ['node', join(tools, name, 'bin/vite.js')];
   }
 
-  test.each(ISOLATIONS)("runs on Vite's development server, as %s", async (_, isolated) => {
-    const vite = await viteWith({ server: { headers: headersFor(isolated) } });
-    await withProgram(project, [vite, '--host=127.0.0.1', '--port=0'], (origin) =>
+  test.each([
+    ['vite', false],
+    ['vite', true],
+    ['vite-7', true],
+  ])('runs on the development server of %s (isolated: %s)', async (name, isolated) => {
+    const settings = {
+      optimizeDeps: { entries: `.${page}` },
+      server: { headers: headersFor(isolated) },
+    };
+    const vite = await viteWith(settings, name);
+    await withProgram(project, [...vite, '--force', '--host=127.0.0.1', '--port=0'], (origin) =>
       expectToRunEverywhere(origin, { isolated, models: '/' }),
     );
   });
 
   test('runs once Vite has built it', async () => {
-    await project.run(await viteWith({ build: { outDir: `vite-${app}` } }), 'build');
+    await project.run(
+      ...(await viteWith({ input: `.${page}`, build: { outDir: `vite-${app}` } })),
+      'build',
+    );
     await expectBuildToRun(`vite-${app}`);
   });
 
@@ -64,5 +78,34 @@ describe.each(APPS)('the $app app', ({ app, alias, places }) => {
     expect(await project.run('node', ...args)).toBe('webpack compiled successfully');
     await cp(project.path(page), project.path(`webpack-${app}`, page));
     await expectBuildToRun(`webpack-${app}`);
+  });
+});
+
+describe('esbuild, which copies no files,', () => {
+  const bundle = (entry, outfile, options) =>
+    esbuild.build({
+      absWorkingDir: project.folder,
+      entryPoints: [entry],
+      outfile,
+      bundle: true,
+      logLevel: 'error',
+      ...options,
+    });
+
+  test.each(['esm', 'iife'])('makes a page in %s that finds them beside it', async (format) => {
+    await bundle('bundled/page.js', `${format}/page.js`, { format });
+    await cp(project.path('bundled/index.html'), project.path(format, 'index.html'));
+    await cp(project.path('node_modules/lanewise/dist'), project.path(format), { recursive: true });
+    await withServer(project.folder, headersFor(true), ({ origin }) =>
+      expectToRun(`${origin}/${format}/index.html`, { isolated: true }),
+    );
+  });
+
+  test('makes a server that finds them in the installed package', async () => {
+    await bundle('main.js', 'server/main.js', { format: 'esm', platform: 'node' });
+    expect(await project.runJob(['node', 'server/main.js'])).toEqual({
+      simd: 'relaxed',
+      threads: 2,
+    });
   });
 });
