@@ -27,7 +27,7 @@ function ownPages(simd: string): Pages {
   };
 }
 
-/** The smallest set of each peer that runs on the CPU. */
+/** What each peer loads for its WebAssembly back end. */
 const PEER_PAGES: Pages = {
   'onnxruntime-web': inFolder(
     'node_modules/onnxruntime-web/dist',
