@@ -19,7 +19,10 @@ export interface Request extends Settings {
 }
 
 /** The milliseconds that each way takes for one request. */
-export type Times = Record<'batched' | 'readyMade' | 'unbatched' | 'lone' | 'peer', number>;
+export type Times = Record<
+  'batched' | 'readyMade' | 'unbatched' | 'lone' | 'alone' | 'peer',
+  number
+>;
 
 /** The rows of `all`, `size` at a time. */
 function inParts(all: Arrays, rows: number, size: number): Arrays[] {
@@ -58,12 +61,24 @@ export default async function measure(request: Request): Promise<Times> {
     throw new Error(`the batches were not full: ${JSON.stringify(batcher.stats)}`);
   }
 
-  const times = await race({
-    batched,
-    readyMade: () => Promise.all(readyMade.map(runAlone)),
-    unbatched: inTurn(runAlone, singles),
+  // The best of short rounds beats the best of long ones, so only rounds of a length are compared.
+  const whole = await race(
+    {
+      batched,
+      readyMade: () => Promise.all(readyMade.map(runAlone)),
+      unbatched: () => Promise.all(singles.map(runAlone)),
+    },
+    { seconds: 20 },
+  );
+  const each = await race({
     lone: inTurn(runBatched, singles),
+    alone: inTurn(runAlone, singles),
     peer: inTurn((await LOADERS['onnxruntime-web'](bytes, request)).run, singles),
   });
-  return { ...times, batched: times.batched / requests, readyMade: times.readyMade / requests };
+  return {
+    batched: whole.batched / requests,
+    readyMade: whole.readyMade / requests,
+    unbatched: whole.unbatched / requests,
+    ...each,
+  };
 }

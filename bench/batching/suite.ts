@@ -21,7 +21,7 @@ function formatTimes(times: Times): string {
   const lone = `${times.lone.toFixed(3)} ms through the batcher`;
   return [
     formatTable(['Way', 'Requests a second', "The batcher's rate against it"], rows),
-    `A lone request takes ${lone}, and ${times.unbatched.toFixed(3)} ms without it.`,
+    `A lone request takes ${lone}, and ${times.alone.toFixed(3)} ms without it.`,
   ].join('\n\n');
 }
 

@@ -6,13 +6,15 @@ export interface RaceOptions {
   clock?: () => number;
   /** More than one adds a rest before each round, in which the last contestant's stop spinning. */
   threads?: number;
+  /** When the race may end before its last round. */
+  seconds?: number;
 }
 
 const WARM_UP_MS = 300;
 const ROUND_MS = 50;
 const REST_MS = 30;
 /** A race ends early, once it has had its time and the least number of rounds. */
-const ROUNDS = { least: 3, most: 12, milliseconds: 5000 };
+const ROUNDS = { least: 3, most: 12, seconds: 5 };
 
 export function sleep(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -52,7 +54,7 @@ export async function race<Name extends string>(
     work,
     best: Infinity,
   }));
-  const deadline = performance.now() + ROUNDS.milliseconds;
+  const deadline = performance.now() + 1000 * (options.seconds ?? ROUNDS.seconds);
   for (let round = 0; round <= ROUNDS.most; round++) {
     if (round >= ROUNDS.least && performance.now() > deadline) break;
     for (const lane of lanes) {
