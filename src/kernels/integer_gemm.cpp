@@ -265,4 +265,40 @@ void integerGemm(const IntegerGemm& problem, Range columns, std::byte* workspace
   }
 }
 
+void startIntegerGemm(IntegerGemm problem, Range columns, std::byte* workspace) {
+  problem.a.zeroPoint -= problem.a.zeroPointFor(problem.layout.dot);
+  problem.target = {.data = problem.target.data, .stride = problem.target.stride};
+  integerGemm(problem, columns, workspace);
+}
+
+void finishIntegerGemm(const IntegerGemm& problem, Range columns, std::byte* workspace) {
+  for (size_t first = columns.begin; first < columns.end; first += TileWriter::kMostColumns) {
+    TileWriter writer(problem.target,
+                      {first, std::min(first + TileWriter::kMostColumns, columns.end)},
+                      reinterpret_cast<const int32_t*>(problem.b),
+                      -problem.a.zeroPointFor(problem.layout.dot), workspace);
+    constexpr size_t kHeight = 4;
+    const size_t stride = writer.stride();
+    for (size_t row = 0; row < problem.rows; row += kHeight) {
+      const size_t count = std::min(kHeight, problem.rows - row);
+      std::array<const int32_t*, kHeight> from{};
+      unroll<kHeight>([&]<size_t R> {
+        from[R] = static_cast<const int32_t*>(problem.target.data) + first +
+                  (row + std::min(R, count - 1)) * problem.target.stride;
+      });
+      uint8_t* to = writer.data() + row * stride;
+      for (const ColumnTerms& terms : writer.panels()) {
+        Tile<kHeight> tile{};
+        tile.forEach([&]<size_t R, size_t V>(Ints& sums) {
+          sums = terms.start[V] + simd::load(from[R] + V * kLanes);
+        });
+        writer.write<false, 0>(tile, &terms, to, stride, count);
+        unroll<kHeight>([&]<size_t R> { from[R] += kIntegerPanelWidth; });
+        to += kPartBytes<false>;
+      }
+    }
+    writer.flush(problem.rows);
+  }
+}
+
 }  // namespace lanewise::kernels

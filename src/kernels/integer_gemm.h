@@ -43,4 +43,9 @@ size_t integerGemmWorkspaceBytes(const IntegerPanels& layout, size_t rows);
 /// Computes `columns`, which start a panel, in every row.
 void integerGemm(const IntegerGemm& problem, Range columns, std::byte* workspace);
 
+/// The same in two steps, for rows that differ in zero point and scales. The first takes all the
+/// rows, and leaves int32 sums in a float32 target. The second takes those that are alike.
+void startIntegerGemm(IntegerGemm problem, Range columns, std::byte* workspace);
+void finishIntegerGemm(const IntegerGemm& problem, Range columns, std::byte* workspace);
+
 }  // namespace lanewise::kernels

@@ -49,13 +49,6 @@ class BoundProduct {
             isSigned ? static_cast<int8_t>(zeroPoint) : zeroPoint};
   }
 
-  /// Cuts `rows` where their zero point and scales change.
-  void forEachGroup(Range rows, const auto& visit) const {
-    forEachRow(rows, groupRows_, [&](size_t group, Range within) {
-      visit(Range{group * groupRows_ + within.begin, group * groupRows_ + within.end});
-    });
-  }
-
   const std::byte* weights(const Frame& frame, size_t matrix) const {
     return frame.at(weights_) + matrix * layout.matrixBytes();
   }
@@ -93,6 +86,32 @@ class BoundProduct {
                           target(frame, rows.begin, column)},
                          columns, frame.workspace);
     applyEpilogue(frame, rows, {column + columns.begin, column + columns.end});
+  }
+
+  /// The same for rows of the input from `offset` on, whose zero point and scales may change from
+  /// group to group.
+  void multiplyGroups(const Frame& frame, size_t offset, size_t matrix, Range rows,
+                      Range columns) const {
+    const size_t depth = layout.panels.depth;
+    const auto problemOf = [&](Range own) {
+      return kernels::IntegerGemm{
+          activations(frame, offset + (own.begin - rows.begin) * depth, own.begin),
+          depth,
+          own.size(),
+          weights(frame, matrix),
+          layout.panels,
+          target(frame, own.begin, 0)};
+    };
+    // Short groups would make short tiles, and each would read all the weights.
+    constexpr size_t kLeastRows = 24;
+    const bool sharesSums = epilogue_ && groupRows_ < std::min(kLeastRows, rows.size());
+    if (sharesSums) kernels::startIntegerGemm(problemOf(rows), columns, frame.workspace);
+    forEachRow(rows, groupRows_, [&](size_t group, Range within) {
+      const Range own{group * groupRows_ + within.begin, group * groupRows_ + within.end};
+      (sharesSums ? kernels::finishIntegerGemm : kernels::integerGemm)(problemOf(own), columns,
+                                                                       frame.workspace);
+      applyEpilogue(frame, own, columns);
+    });
   }
 
   const Shape shape;
@@ -179,11 +198,9 @@ void planMatMul(Planner& plan, const BoundProduct& bound, const Dims& right) {
              bands.forEach(units, [&](size_t index, Range band, Range columns) {
                const size_t firstRow = index * rows;
                const size_t leftRow = kernels::offsetOf(index, batch, leftStrides) * rows;
-               bound.forEachGroup({firstRow + band.begin, firstRow + band.end}, [&](Range own) {
-                 const size_t offset = (leftRow + own.begin - firstRow) * depth;
-                 bound.multiply(frame, bound.activations(frame, offset, own.begin), depth,
-                                kernels::offsetOf(index, batch, rightStrides), own, columns, 0);
-               });
+               bound.multiplyGroups(frame, (leftRow + band.begin) * depth,
+                                    kernels::offsetOf(index, batch, rightStrides),
+                                    {firstRow + band.begin, firstRow + band.end}, columns);
              });
            });
 }
