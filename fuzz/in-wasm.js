@@ -12,30 +12,23 @@ import * as lists from './cases.js';
 const SLOW_LOAD_MILLISECONDS = 1000;
 const HANG_CPU_SECONDS = 30;
 
-/** A busy machine slows any load once, so a slow one gets more tries. */
-async function tryPatiently({ bytes, ...options }) {
-  let result = await tryModel(bytes, options);
-  for (let left = 4; left > 0 && result.loadMilliseconds > SLOW_LOAD_MILLISECONDS / 4; left--) {
-    const { loadMilliseconds } = await tryModel(bytes, options);
-    result = { ...result, loadMilliseconds: Math.min(loadMilliseconds, result.loadMilliseconds) };
-  }
-  return result;
-}
-
 async function work({ list: [kind, ...args], first }) {
   await init({ sharedMemory: false });
   const { count, caseAt } = await lists[kind](...args);
   for (let index = first; index < count; index++) {
-    const { label, ...file } = caseAt(index);
+    const { label, bytes, ...options } = caseAt(index);
     parentPort.postMessage({ index, label });
-    parentPort.postMessage(await tryPatiently(file));
+    parentPort.postMessage(await tryModel(bytes, options));
   }
   await lists.checkGoodModel();
 }
 
 async function supervise(list) {
   const outcomes = {};
-  const findings = [];
+  const report = (finding) => {
+    console.log(`${current.label}: ${finding}`);
+    process.exitCode = 1;
+  };
   let slowest = 0;
   let current = { index: -1 };
   for (let isDone = false; !isDone;) {
@@ -48,7 +41,7 @@ async function supervise(list) {
       outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
       slowest = Math.max(slowest, loadMilliseconds);
       if (loadMilliseconds > SLOW_LOAD_MILLISECONDS) {
-        findings.push(`${current.label}: the load took ${loadMilliseconds.toFixed()} ms`);
+        report(`the load took ${loadMilliseconds.toFixed()} ms`);
       }
     });
     const watchdog = setInterval(() => {
@@ -61,7 +54,7 @@ async function supervise(list) {
     } catch (error) {
       // No file is to blame, so starting again would not help.
       if (current.index < first) throw error;
-      findings.push(`${current.label}: ${error.stack}`);
+      report(error.stack);
     } finally {
       clearInterval(watchdog);
       await worker.terminate();
@@ -69,8 +62,7 @@ async function supervise(list) {
   }
   for (const [outcome, count] of Object.entries(outcomes).sort()) console.log(count, outcome);
   console.log(`${current.index + 1} files. The slowest load took ${slowest.toFixed()} ms.`);
-  console.log(findings.join('\n') || 'No findings, and a good model ran afterwards.');
-  process.exitCode = findings.length > 0 ? 1 : 0;
+  if (!process.exitCode) console.log('No findings, and a good model ran afterwards.');
 }
 
 await (isMainThread ? supervise(process.argv.slice(2)) : work(workerData));

@@ -20,7 +20,10 @@ double feedElement(Random& random) {
 Tensor feedFor(const TensorInfo& info, size_t freeLength, Random& random) {
   Shape shape(info.ranked ? 0 : random() % 4, freeLength);
   for (const Dim dim : info.dims) shape.push_back(dim.isNumber() ? toSize(dim) : freeLength);
-  const Tensor feed(info.dtype, shape);
+  // Loops over an empty tensor's other axes take time too, so those must fit the heap.
+  Shape filled = shape;
+  std::ranges::replace(filled, 0, 1);
+  const Tensor feed(info.dtype, shape, nullptr, Tensor(info.dtype, filled).storage());
   if (info.dtype == DType::String) {
     constexpr std::array<std::string_view, 4> kTexts{"", "a", "12", "One twö \xff"};
     for (StringHandle& handle : feed.elements<StringHandle>()) {
@@ -40,7 +43,7 @@ void runOnce(Session& session, size_t signature, std::span<const Payload> feeds)
   constexpr double kMilliseconds = 20;
   attempt([&] {
     session.start(signature, feeds, false);
-    if (session.advance(kMilliseconds)) session.finish();
+    if (session.advance(kMilliseconds)) session.finish([](auto&& /*results*/) {});
   });
   session.cancel();
 }

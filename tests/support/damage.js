@@ -76,9 +76,11 @@ function codeOf(error) {
  * `{ dtype, shape, data }` records for the model's inputs, in order.
  */
 export async function tryModel(bytes, { examples = [], runMilliseconds } = {}) {
-  const start = performance.now();
+  const start = process.threadCpuUsage();
   const model = await loadModel(bytes).catch(codeOf);
-  const loadMilliseconds = performance.now() - start;
+  // The clock would also count the time that a busy machine gives to others.
+  const { user, system } = process.threadCpuUsage(start);
+  const loadMilliseconds = (user + system) / 1000;
   if (typeof model === 'string') return { outcome: `load: ${model}`, loadMilliseconds };
 
   const feeds = model.inputs.map((input, index) => [input.name, feedFor(input, examples[index])]);
