@@ -3,7 +3,7 @@
 import { Builder } from 'flatbuffers';
 import { loadModel } from 'lanewise';
 
-import { array, bool, counting, f32, i32, i64, sequence } from '../support/arrays.js';
+import { bool, counting, f32, i32, i64, sequence } from '../support/arrays.js';
 import { EXACT, expectClose } from '../support/close.js';
 import { expectExampleLoads } from '../support/example.js';
 import { buildGraph, op, opWithOutputs } from '../support/graph.js';
@@ -139,6 +139,11 @@ describe('a small file cannot make a load large', () => {
   test('with a TFLite variable', () =>
     expectLimit(tflite(op('ABS', [{ ...f32([]), ...huge, isVariable: true }])), BUDGET));
 
+  test('with empty weights whose other axes are long', () => {
+    const empty = (filters) => f32([], [filters, 0, 2 ** 15, 2 ** 15]);
+    return expectLimit(onnxModel({}, { y: op('Conv', [empty(1), empty(2)]) }), BUDGET);
+  });
+
   test('with arithmetic on constants', () =>
     expectLimit(
       onnxModel(
@@ -184,7 +189,7 @@ test.each([
     'a matrix in place of a list attribute',
     onnxModel(
       { x: i32([1]) },
-      { y: op('TfIdfVectorizer', ['x'], { pool_int64s: array('int64', [], [2 ** 30, 0]) }) },
+      { y: op('TfIdfVectorizer', ['x'], { pool_int64s: i64([1, 2, 3, 4], [2, 2]) }) },
     ),
     'SHAPE_MISMATCH',
   ],
