@@ -66,6 +66,7 @@ Shape Arguments::shape() {
 }
 
 val textOf(std::string_view utf8) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size goes with it
   return val::module_property("textAt")(handleOf(utf8.data()), utf8.size());
 }
 
@@ -109,8 +110,8 @@ EMSCRIPTEN_BINDINGS(boundary) {
 
 }  // namespace lanewise::bindings
 
-// The library's own forgets how much it was asked for.
-void* operator new(size_t bytes) {  // NOLINT(misc-new-delete-overloads): the library's calls free
-  if (void* block = std::malloc(bytes)) return block;
-  throw lanewise::bindings::Shortage(bytes);
+// The library's own forgets how much it was asked for. Its `operator delete` calls `free`.
+void* operator new(size_t sz) {
+  if (void* block = std::malloc(sz)) return block;
+  throw lanewise::bindings::Shortage(sz);
 }
