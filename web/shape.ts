@@ -17,7 +17,7 @@ export function checkShape(shape: unknown): number[] {
       `rank ${lengths.length} is past the limit of ${MAX_RANK}`,
     );
   }
-  if (Math.max(...lengths, sizeOf(lengths)) > MAX_SIZE) {
+  if (sizeOf(lengths.filter((length) => length > 0)) > MAX_SIZE) {
     throw new LanewiseError(
       'LIMIT_EXCEEDED',
       `shape ${show(shape)} is past the limit of ${MAX_SIZE} elements`,

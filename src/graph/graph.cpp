@@ -16,13 +16,11 @@ void redirect(Value*& value) {
 bool isUnused(const Node& node) { return std::ranges::none_of(node.outputs, &Value::uses); }
 
 /// An empty constant has no bytes, but loops over its other axes take time all the same.
-uint64_t hollowSize(const TensorInfo& info) {
+size_t hollowSize(const TensorInfo& info) {
   if (!info.data || info.size() > 0) return 0;
-  uint64_t size = 1;
-  for (const size_t length : info.shape()) {
-    size = std::min<uint64_t>(size * std::max(length, size_t{1}), kMaxSize);
-  }
-  return size;
+  Shape shape = info.shape();
+  std::ranges::replace(shape, 0, 1);
+  return elementCount(shape);
 }
 
 }  // namespace
@@ -41,7 +39,7 @@ std::string nodeLabel(std::string_view name, std::string_view type) {
 }
 
 Value* Graph::addValue(TensorInfo info) {
-  LoadBudget::spend(sizeof(Value) + nodeName_.size() + hollowSize(info));
+  LoadBudget::spend(uint64_t{sizeof(Value)} + nodeName_.size() + hollowSize(info));
   // Naming what is unknown lets later nodes see that they share it.
   for (Dim& dim : info.dims) {
     if (dim.isUnknown() && !info.isSequence && family_->lastSymbol < Dim::kLastSymbol) {

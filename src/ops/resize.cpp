@@ -91,7 +91,9 @@ PerAxis<Resize::Target> Resize::targets(Inputs inputs) const {
     const auto factors = scales->numbers();
     for (size_t index = 0; factors && index < source.size(); ++index) {
       const double factor = (*factors)[index];
-      if (!(factor > 0)) fail(ErrorCode::InvalidArgument, "scale ", index, " is not above zero");
+      if (!std::isfinite(factor) || factor <= 0) {
+        fail(ErrorCode::InvalidArgument, "scale ", index, " is not above zero and finite");
+      }
       if (source[index].isNumber()) {
         const double exact = static_cast<float>(factor * toSize(source[index]));
         result[index] = {wholeLength(exact), exact};

@@ -14,14 +14,18 @@ size_t checkedDimension(int64_t dimension) {
 }
 
 size_t elementCount(std::span<const size_t> shape) {
+  // An empty tensor's other axes count too, as in NumPy: kernels multiply some without the rest.
   uint64_t count = 1;
-  // Saturating keeps the product in range until a later zero has had its say.
-  for (const size_t dimension : shape) count = std::min(count * dimension, uint64_t{kMaxSize} + 1);
-  if (count > kMaxSize) {
-    fail(ErrorCode::LimitExceeded, "shape ", shape, " is past the limit of ", kMaxSize,
-         " elements");
+  bool isEmpty = false;
+  for (const size_t dimension : shape) {
+    isEmpty |= dimension == 0;
+    count *= std::max(dimension, size_t{1});
+    if (count > kMaxSize) {
+      fail(ErrorCode::LimitExceeded, "shape ", shape, " is past the limit of ", kMaxSize,
+           " elements");
+    }
   }
-  return static_cast<size_t>(count);
+  return isEmpty ? 0 : static_cast<size_t>(count);
 }
 
 Strides contiguousStrides(const Shape& shape) {

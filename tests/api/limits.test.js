@@ -1,7 +1,7 @@
 // Each limit of docs/limits.md, and the small files that once cost gigabytes or overran the stack.
 
 import { Builder } from 'flatbuffers';
-import { loadModel } from 'lanewise';
+import { loadModel, tensor } from 'lanewise';
 
 import { bool, counting, f32, i32, i64, sequence } from '../support/arrays.js';
 import { EXACT, expectClose } from '../support/close.js';
@@ -41,6 +41,15 @@ describe('sizes', () => {
       'limit of 32',
     ],
   ])('%s', (_, bytes, mention) => expectLimit(bytes, mention));
+
+  test('the other axes of an empty tensor, whose product once overflowed in a kernel', async () => {
+    const shape = [1, 0, 2 ** 30, 2 ** 30];
+    await expectFailure(() => tensor([], { shape }), 'LIMIT_EXCEEDED', '2147418112 elements');
+    const image = op('Expand', [f32([], [0, 1, 1]), 'shape']);
+    const y = op('ConvTranspose', [image, f32([], [0, 1, 1, 1])], { output_shape: [1, 1] });
+    const feeds = { shape: i64(shape) };
+    await expectFailure(() => runLanewise(onnxModel(feeds, { y }), feeds), 'LIMIT_EXCEEDED');
+  });
 
   // Pages that nothing touches take no memory.
   test('the bytes of a file', () => expectLimit(new Uint8Array(2 ** 31), '2147418112 bytes'));
@@ -140,7 +149,7 @@ describe('a small file cannot make a load large', () => {
     expectLimit(tflite(op('ABS', [{ ...f32([]), ...huge, isVariable: true }])), BUDGET));
 
   test('with empty weights whose other axes are long', () => {
-    const empty = (filters) => f32([], [filters, 0, 2 ** 15, 2 ** 15]);
+    const empty = (filters) => f32([], [filters, 0, 2 ** 14, 2 ** 14]);
     return expectLimit(onnxModel({}, { y: op('Conv', [empty(1), empty(2)]) }), BUDGET);
   });
 
@@ -183,6 +192,11 @@ test.each([
   [
     'an axis far out of range',
     onnxModel({ x }, { y: op('Hardmax', ['x'], { axis: -(2 ** 30) }) }),
+    'INVALID_ARGUMENT',
+  ],
+  [
+    'an infinite scale for an empty axis',
+    onnxModel({ x: float32(0) }, { y: op('Resize', ['x', null, f32([Infinity])]) }),
     'INVALID_ARGUMENT',
   ],
   [
