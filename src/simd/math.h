@@ -87,19 +87,26 @@ inline Floats erf(Floats x) {
   return clamp(x * above / below, constant<-1.0F>(), constant<1.0F>());
 }
 
+/// `fit` in the lanes where it holds, and `exact(x)` in the rest. No lane's bits may depend on its
+/// neighbours, which at a ragged edge are leftovers.
+Floats orExactly(Floats fit, Ints holds, Floats x, const auto& exact) {
+  if (allTrue(holds)) [[likely]]
+    return fit;
+  return holds ? fit : mapLanes(exact, x);
+}
+
 inline Floats log(Floats x) {
-  // Zeros, subnormals, negatives and what is not finite are rare.
-  if (!allTrue((x >= constant<0x1p-126F>()) & (x <= constant<0x1.fffffep127F>()))) [[unlikely]] {
-    return mapLanes([](double lane) { return std::log(lane); }, x);
-  }
   // x = mantissa * 2^exponent, with the mantissa within a factor of sqrt(2) of 1.
   constexpr auto kLeastMantissa = std::bit_cast<int32_t>(std::numbers::sqrt2_v<float> / 2);
   const Ints exponent = (std::bit_cast<Ints>(x) - constant<kLeastMantissa>()) >> 23;
   const auto mantissa = std::bit_cast<Floats>(std::bit_cast<Ints>(x) - (exponent << 23));
   const Floats ratio = (mantissa - constant<1.0F>()) / (mantissa + constant<1.0F>());
-  return multiplyAdd(
-      __builtin_convertvector(exponent, Floats), constant<std::numbers::ln2_v<float>>(),
-      ratio * polynomial<0.298721536F, 0.39977527F, 0.666667765F, 2.0F>(ratio * ratio));
+  const Floats result =
+      multiplyAdd(__builtin_convertvector(exponent, Floats), constant<std::numbers::ln2_v<float>>(),
+                  ratio * polynomial<0.298721536F, 0.39977527F, 0.666667765F, 2.0F>(ratio * ratio));
+  // Zeros, subnormals, negatives and what is not finite are rare.
+  const Ints isNormal = (x >= constant<0x1p-126F>()) & (x <= constant<0x1.fffffep127F>());
+  return orExactly(result, isNormal, x, [](double lane) { return std::log(lane); });
 }
 
 /// log(1 + x), for x from 0 to 1.
@@ -113,12 +120,10 @@ inline Floats logOfOnePlus(Floats x) {
 template <bool IsCosine>
 Floats sine(Floats x) {
   // Within this bound, doubles have the digits to find how far x is from a zero of the curve.
-  if (!allTrue(__builtin_elementwise_abs(x) <= constant<0x1p20F>())) [[unlikely]] {
-    return mapLanes([](double lane) { return IsCosine ? std::cos(lane) : std::sin(lane); }, x);
-  }
+  const Ints isSmall = __builtin_elementwise_abs(x) <= constant<0x1p20F>();
   using Wide [[gnu::vector_size(2 * kVectorBytes)]] = double;
   constexpr double kShift = IsCosine ? 0.5 : 0;
-  const Wide wide = __builtin_convertvector(x, Wide);
+  const Wide wide = __builtin_convertvector(isSmall ? x : Floats{}, Wide);
   const Wide halfTurns = __builtin_elementwise_nearbyint(wide * std::numbers::inv_pi + kShift);
   // Pi in two parts, the first short enough for an exact product.
   const Wide zero = halfTurns - kShift;
@@ -132,7 +137,8 @@ Floats sine(Floats x) {
                      << 31;
   const auto result = std::bit_cast<Floats>(std::bit_cast<Ints>(size) ^ isOdd);
   // The sine keeps the sign of a zero.
-  return IsCosine ? result : (x == 0 ? x : result);
+  return orExactly(IsCosine ? result : (x == 0 ? x : result), isSmall, x,
+                   [](double lane) { return IsCosine ? std::cos(lane) : std::sin(lane); });
 }
 
 inline Doubles exp(Doubles x) {
