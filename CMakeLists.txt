@@ -46,12 +46,20 @@ target_link_libraries(core PUBLIC settings)
 target_compile_options(core PUBLIC -Os)
 target_precompile_headers(core PRIVATE ${COMMON_HEADERS})
 
-# What runs only while a model loads gives up inlining too.
-file(GLOB_RECURSE LOADING_SOURCES CONFIGURE_DEPENDS src/formats/*.cpp src/passes/*.cpp)
-list(APPEND LOADING_SOURCES src/ops/builder.cpp src/ops/term.cpp src/graph/verify.cpp
-     src/runtime/batching/axis_rules.cpp src/runtime/batching/proof.cpp
-     src/runtime/batching/step.cpp)
-set_source_files_properties(${LOADING_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)
+# What runs only while a model loads, or spends its time elsewhere, gives up inlining too.
+file(GLOB_RECURSE COLD_SOURCES CONFIGURE_DEPENDS src/formats/*.cpp src/passes/*.cpp)
+foreach(name graph/graph graph/trace graph/verify
+        ops/builder ops/control ops/conv ops/conv_transpose ops/conv_winograd ops/fourier ops/image
+        ops/integer_weights ops/lookup ops/pad ops/pool ops/quantized_axis ops/reshape ops/resize
+        ops/sample ops/sequence ops/strided ops/string_cast ops/term ops/text ops/window
+        runtime/load runtime/pipeline runtime/program runtime/session
+        runtime/batching/axis_rules runtime/batching/proof runtime/batching/row_by_row
+        runtime/batching/step)
+  list(APPEND COLD_SOURCES src/${name}.cpp)
+endforeach()
+set_source_files_properties(${COLD_SOURCES} PROPERTIES COMPILE_OPTIONS -Oz)
+# The reductions are unrolled by hand where it pays.
+set_source_files_properties(src/kernels/reduce.cpp PROPERTIES COMPILE_OPTIONS -fno-unroll-loops)
 
 add_library(bindings OBJECT ${BINDING_SOURCES})
 target_link_libraries(bindings PRIVATE core)
