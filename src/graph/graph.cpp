@@ -148,6 +148,8 @@ Value* Graph::clone(const Value& source, const std::string& name) {
 }
 
 void Graph::rewrite(const std::function<Values(Node&)>& rule) {
+  const size_t valueCount = values_.size();
+  bool hasReplaced = false;
   for (auto position = nodes_.begin(); position != nodes_.end(); ++position) {
     Node& node = *position;
     cursor_ = position;
@@ -157,6 +159,7 @@ void Graph::rewrite(const std::function<Values(Node&)>& rule) {
         withContext([&] { return node.label(); }, [&] { return rule(node); });
     if (replacements.empty()) continue;
 
+    hasReplaced = true;
     for (size_t index = 0; index < replacements.size(); ++index) {
       Value& old = *node.outputs[index];
       old.replacement = replacements[index];
@@ -168,7 +171,8 @@ void Graph::rewrite(const std::function<Values(Node&)>& rule) {
   }
   cursor_.reset();
   for (Port& output : outputs_) redirect(output.value);
-  removeDeadCode();
+  // Most passes find nothing in most graphs, and walking a large one is slow.
+  if (hasReplaced || values_.size() > valueCount) removeDeadCode();
 }
 
 void Graph::rewriteValues(const std::function<Value*(Node&)>& rule) {
