@@ -16,8 +16,9 @@ struct PanelWork {
   size_t aStride;
   const size_t* aOffsets;
   size_t cStride;
-  /// From a result to its addend, in bytes that wrap around. Zero if there is none.
-  uintptr_t addendDistance;
+  /// The first result of the whole product, and its addend if it has one.
+  const float* firstResult;
+  const float* firstAddend;
   /// The first column, and how many there are.
   size_t column;
   size_t columns;
@@ -40,9 +41,8 @@ inline PanelWork workOf(const Gemm& problem, size_t panel) {
       .aStride = problem.aStride,
       .aOffsets = problem.aOffsets,
       .cStride = problem.cStride,
-      .addendDistance = finish.addend ? reinterpret_cast<uintptr_t>(finish.addend) -
-                                            reinterpret_cast<uintptr_t>(problem.c)
-                                      : 0,
+      .firstResult = problem.c,
+      .firstAddend = finish.addend,
       .column = columns.begin,
       .columns = columns.size(),
       .nextPanel = reinterpret_cast<const std::byte*>(problem.b + columns.end * layout.depth),
@@ -77,9 +77,8 @@ struct GemmTile {
 
   [[gnu::always_inline]] void finish(const PanelWork& work, float* c) {
     const size_t stride = work.cStride;
-    if (work.addendDistance != 0) {
-      const auto* addend =
-          reinterpret_cast<const float*>(reinterpret_cast<uintptr_t>(c) + work.addendDistance);
+    if (work.firstAddend) {
+      const float* addend = work.firstAddend + (c - work.firstResult);
       simd::unroll<Rows>([&]<size_t R> {
         simd::unroll<Vectors>(
             [&]<size_t V> { sums[R][V] += simd::load(addend + R * stride + V * Panels::kLanes); });

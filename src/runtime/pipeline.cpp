@@ -51,8 +51,8 @@ class Descent {
     if (kept > 0) {
       std::memmove(band, band + (lines.begin - held.begin) * link.lineBytes, kept * link.lineBytes);
     }
-    // That address may wrap around.
     const size_t before = (image_ * link.axis().output + lines.begin) * link.lineBytes;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the address may wrap around
     auto* origin = reinterpret_cast<std::byte*>(reinterpret_cast<uintptr_t>(band) - before);
     if (kept < lines.size()) compute(index, {lines.begin + kept, lines.end}, origin);
     return origin;
