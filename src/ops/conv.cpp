@@ -8,8 +8,9 @@ namespace lanewise::ops {
 using kernels::Panels;
 
 void checkGroups(int64_t groups, Dim count) {
-  if (groups < 1 || std::cmp_greater(groups, kMaxSize) ||
-      (count.isNumber() && count.number() % groups != 0)) {
+  // Any number divides zero, and packing would walk every one of those groups.
+  const int64_t most = count.isNumber() ? std::max<int64_t>(count.number(), 1) : kMaxSize;
+  if (groups < 1 || groups > most || (count.isNumber() && count.number() % groups != 0)) {
     fail(ErrorCode::ShapeMismatch, "cannot divide ", count, " channels into ", groups, " groups");
   }
 }

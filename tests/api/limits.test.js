@@ -3,7 +3,7 @@
 import { Builder } from 'flatbuffers';
 import { loadModel, tensor } from 'lanewise';
 
-import { bool, counting, f32, i32, i64, sequence } from '../support/arrays.js';
+import { array, bool, counting, f32, i32, i64, sequence } from '../support/arrays.js';
 import { EXACT, expectClose } from '../support/close.js';
 import { expectExampleLoads } from '../support/example.js';
 import { buildGraph, op, opWithOutputs } from '../support/graph.js';
@@ -193,6 +193,14 @@ test.each([
     'an axis far out of range',
     onnxModel({ x }, { y: op('Hardmax', ['x'], { axis: -(2 ** 30) }) }),
     'INVALID_ARGUMENT',
+  ],
+  [
+    'a billion groups of no filters',
+    onnxModel(
+      { x: { dtype: 'uint8', shape: [1, 0, 1, 1] } },
+      { y: op('ConvInteger', ['x', array('uint8', [], [0, 0, 1, 1])], { group: 2 ** 30 }) },
+    ),
+    'SHAPE_MISMATCH',
   ],
   [
     'an infinite scale for an empty axis',
