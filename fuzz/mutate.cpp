@@ -19,6 +19,7 @@ namespace {
 
 using onnx::Wire;
 
+// NOLINTNEXTLINE(bugprone-*): libFuzzer gives a seed with every call
 std::minstd_rand engine;
 
 size_t below(size_t count) { return engine() % count; }

@@ -84,7 +84,7 @@ extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const SmallHeap heap;
   for (size_t signature = 0; signature < session.signatures().size(); ++signature) {
     // The second call binds again, and finds what the first has left.
-    for (const size_t freeLength : {size_t{1}, random() % 9}) {
+    for (const size_t freeLength : {size_t{1}, size_t{random() % 9}}) {
       attempt([&] { call(session, signature, freeLength, random); });
     }
   }

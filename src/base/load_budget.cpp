@@ -23,7 +23,9 @@ void LoadBudget::addFile(size_t size) {
 }
 
 void LoadBudget::spend(uint64_t bytes) {
-  if (allowed > 0 && (spent += bytes) > allowed) {
+  if (allowed == 0) return;
+  spent += bytes;
+  if (spent > allowed) {
     fail(ErrorCode::LimitExceeded, "loading would make more than ", allowed,
          " bytes, the limit for a model of this size");
   }

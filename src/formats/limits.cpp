@@ -29,7 +29,8 @@ void checkNodeCount(size_t count) {
 }
 
 void Expansion::add(size_t nodes) {
-  if ((nodes_ += nodes) > kMaxExpandedNodes) {
+  nodes_ += nodes;
+  if (nodes_ > kMaxExpandedNodes) {
     fail(ErrorCode::LimitExceeded, "functions and subgraphs expand to more than ",
          kMaxExpandedNodes, " nodes");
   }
