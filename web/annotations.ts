@@ -31,7 +31,7 @@ export interface AnnotationOptions {
   finalDtype?: DType;
 }
 
-/** @internal The form in which they cross to the core. */
+/** The form in which they cross to the core. */
 export interface CoreAnnotations {
   scales?: readonly number[];
   zeroPoints?: readonly number[];
