@@ -1,20 +1,16 @@
 // Playwright drives only its own build of Firefox. So the installed one is given a page on its
-// command line, and a script in that page prints the result.
+// command line, and a script in that page posts the result.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 
 import { ScriptError } from '../process.ts';
 import { ensureBrowser } from './install.ts';
 import type { FileServer } from './server.ts';
 
-const RESULT_MARK = 'lanewise-result ';
-
 const PREFERENCES = {
-  'browser.dom.window.dump.enabled': true,
   'dom.max_script_run_time': 0,
   // Pages come from a numeric address, so this stops only Firefox's background traffic.
   'network.dns.disabled': true,
@@ -34,23 +30,10 @@ export function ensureFirefox(): Promise<string> {
 
 function reporting(expression: string): string {
   return `
-    const report = (outcome) => dump('\\n${RESULT_MARK}' + JSON.stringify(outcome) + '\\n');
+    const report = (outcome) => fetch(location.href, { method: 'POST', body: JSON.stringify(outcome) });
     (async () => report({ value: await (${expression}) }))().catch((error) =>
       report({ error: error + '\\n' + error?.stack }),
     );`;
-}
-
-async function readResult(output: NodeJS.ReadableStream): Promise<unknown> {
-  for await (const line of createInterface(output)) {
-    if (!line.startsWith(RESULT_MARK)) continue;
-    const { value, error } = JSON.parse(line.slice(RESULT_MARK.length)) as {
-      value?: unknown;
-      error?: string;
-    };
-    if (error !== undefined) throw new Error(`In Firefox: ${error}`);
-    return value;
-  }
-  throw new ScriptError('Firefox ended before its page gave a result.');
 }
 
 /**
@@ -68,13 +51,19 @@ export async function evaluateInFirefox(
     ([name, value]) => `user_pref("${name}", ${JSON.stringify(value)});\n`,
   );
   await writeFile(join(profile, 'user.js'), settings);
-  const url = server.withScript(page, reporting(expression));
+  const { url, posted } = server.withScript(page, reporting(expression));
   const firefox = spawn(program, ['--headless', '--no-remote', '--profile', profile, url], {
-    stdio: ['ignore', 'pipe', 'ignore'],
+    stdio: 'ignore',
   });
   const ended = once(firefox, 'exit');
   try {
-    return await readResult(firefox.stdout);
+    const outcome = await Promise.race([posted, ended]);
+    if (typeof outcome !== 'string') {
+      throw new ScriptError('Firefox ended before its page gave a result.');
+    }
+    const { value, error } = JSON.parse(outcome) as { value?: unknown; error?: string };
+    if (error !== undefined) throw new Error(`In Firefox: ${error}`);
+    return value;
   } finally {
     firefox.kill('SIGKILL');
     await ended;

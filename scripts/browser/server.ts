@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { extname, join } from 'node:path';
+import { text } from 'node:stream/consumers';
 
 const CONTENT_TYPES: Record<string, string> = {
   '.html': 'text/html; charset=utf-8',
@@ -24,9 +25,14 @@ export interface ServerOptions {
 
 export interface FileServer {
   origin: string;
-  /** A URL at which a page of the folder also runs this module script. */
-  withScript: (page: string, script: string) => string;
+  /** A URL at which a page also runs this module script, and the text that is posted to it. */
+  withScript: (page: string, script: string) => { url: string; posted: Promise<string> };
   close: () => Promise<void>;
+}
+
+interface ScriptedPage {
+  script: string;
+  receive: (text: Promise<string>) => void;
 }
 
 /**
@@ -37,8 +43,13 @@ export async function serveFolder(
   folder: string,
   { isolated = false, headers: extra = {} }: ServerOptions = {},
 ): Promise<FileServer> {
-  const appended = new Map<string | undefined, string>();
+  const appended = new Map<string | undefined, ScriptedPage>();
   const server = createServer((request, response) => {
+    const scripted = appended.get(request.url);
+    if (scripted && request.method === 'POST') {
+      scripted.receive(text(request).finally(() => response.end()));
+      return;
+    }
     // Parsing resolves "..", and the path is not decoded afterwards, so it stays in the folder.
     const path = join(folder, new URL(`http://localhost/.${request.url ?? ''}`).pathname);
     const headers = {
@@ -48,8 +59,7 @@ export async function serveFolder(
     };
     readFile(path).then(
       (body) => {
-        const script = appended.get(request.url);
-        response.writeHead(200, headers).end(script ? String(body) + script : body);
+        response.writeHead(200, headers).end(scripted ? String(body) + scripted.script : body);
       },
       () => response.writeHead(404).end(),
     );
@@ -60,8 +70,10 @@ export async function serveFolder(
     origin,
     withScript: (page, script) => {
       const url = `${page}?${appended.size}`;
-      appended.set(url, `<script type="module">${script}</script>`);
-      return origin + url;
+      const posted = new Promise<string>((receive) => {
+        appended.set(url, { script: `<script type="module">${script}</script>`, receive });
+      });
+      return { url: origin + url, posted };
     },
     close: async () => {
       server.close().closeAllConnections();
