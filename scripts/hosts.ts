@@ -8,9 +8,9 @@ import { fromRoot } from './paths.ts';
 import { announce, run } from './process.ts';
 
 // An environment each, because they need different releases of ICU. This Node is our oldest.
-const RUNTIME_PINS = { node: 'nodejs=20.20.2', bun: 'bun=1.3.11', deno: 'deno=2.8.0' };
+const RUNTIME_PINS = { node: 'nodejs=20.20.2', deno: 'deno=2.8.0' };
 
-/** Installs Node 20, Bun and Deno, and returns their paths by the name of the program. */
+/** Installs Node 20 and Deno, and returns their paths by the name of the program. */
 export async function ensureRuntimes(): Promise<Record<string, string>> {
   const paths: Record<string, string> = {};
   for (const [name, pin] of Object.entries(RUNTIME_PINS)) {
@@ -19,7 +19,7 @@ export async function ensureRuntimes(): Promise<Record<string, string>> {
   return paths;
 }
 
-/** Installs Vite, webpack, Next.js and Vitest, and returns the folder of their package. */
+/** Installs Vite, webpack, Next.js, Vitest and Bun, and returns the folder of their package. */
 export async function ensureHostTools(): Promise<string> {
   const source = fromRoot('tests/package/tools');
   const folder = join(toolchainFolder, 'host-tools');
@@ -32,6 +32,8 @@ export async function ensureHostTools(): Promise<string> {
   await rm(folder, { recursive: true, force: true });
   await cp(source, folder, { recursive: true });
   await run('npm', ['ci', '--ignore-scripts', '--include=dev', '--no-audit'], { cwd: folder });
+  // Its script puts the program for this platform in place.
+  await run('npm', ['rebuild', 'bun'], { cwd: folder });
   await writeFile(stampFile, lock);
   return folder;
 }

@@ -8,6 +8,7 @@ import { useProject } from './install.js';
 const JEST = fromRoot('node_modules/jest/bin/jest.js');
 
 const project = useProject();
+const hostTool = async (name) => join(await ensureHostTools(), 'node_modules/.bin', name);
 const runtime = async (name) => (await ensureRuntimes())[name];
 const installed = (file) => readFile(project.path('node_modules/lanewise', file), 'utf8');
 
@@ -87,16 +88,16 @@ describe.each([
 });
 
 test('Vitest runs models', async () => {
-  const vitest = join(await ensureHostTools(), 'node_modules/.bin/vitest');
+  const vitest = await hostTool('vitest');
   const info = await project.runJob([vitest, 'run', '--globals', 'import.spec']);
   expect(info).toEqual({ simd: 'relaxed', threads: 2 });
 });
 
 test.each([
-  ['bun', ['--no-install']],
-  ['deno', ['run', '--allow-read', '--allow-write=result.json']],
-])('%s runs models', async (name, flags) => {
-  expect(await project.runJob([await runtime(name), ...flags, 'main.js'])).toMatchObject({
+  ['Bun', () => hostTool('bun'), ['--no-install']],
+  ['Deno', () => runtime('deno'), ['run', '--allow-read', '--allow-write=result.json']],
+])('%s runs models', async (_, find, flags) => {
+  expect(await project.runJob([await find(), ...flags, 'main.js'])).toMatchObject({
     threads: 2,
   });
 });
