@@ -2,6 +2,7 @@
 
 import { LanewiseError, loadModel, tensor } from 'lanewise';
 
+import { sizeOf } from './arrays.js';
 import { seededRandom } from './random.js';
 
 const BLOCK = 16;
@@ -54,11 +55,10 @@ function feedFor({ dtype, shape: declared, sequence }, example) {
   let shape = (declared ?? [2]).map((length, axis) =>
     typeof length === 'number' ? length : (example?.shape[axis] ?? 2),
   );
-  const sizeOf = () => shape.reduce((size, length) => size * length, 1);
   // The model refuses this in place of a feed that is too large to make.
-  if (sizeOf() > MAX_FEED_ELEMENTS) shape = [];
-  const fits = example?.dtype === dtype && example.data.length === sizeOf();
-  const entries = sizeOf() * (dtype.startsWith('complex') ? 2 : 1);
+  if (sizeOf(shape.filter(Boolean)) > MAX_FEED_ELEMENTS) shape = [];
+  const fits = example?.dtype === dtype && example.data.length === sizeOf(shape);
+  const entries = sizeOf(shape) * (dtype.startsWith('complex') ? 2 : 1);
   const data = fits ? example.data : Array(entries).fill({ string: '1', bool: true }[dtype] ?? 1);
   const feed = tensor(data, { dtype, shape });
   return sequence ? [feed] : feed;
