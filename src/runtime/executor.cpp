@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "graph/evaluate.h"
+#include "parallel/pool.h"
 #include "runtime/calls.h"
 #include "runtime/pipeline.h"
 
@@ -146,7 +147,8 @@ bool Executor::pipesToNext(size_t index) {
     return at < steps_.size() && steps_[at].mode == Mode::Planned && steps_[at].plan.lines;
   };
   const size_t output = program_.steps[index].outputs.begin;
-  return goesByLines(index) && goesByLines(index + 1) &&
+  // Threads would each compute the lines where their bands meet, which costs more than is saved.
+  return goesByLines(index) && goesByLines(index + 1) && !parallel::hasIdleHelpers() &&
          program_.steps[index + 1].inputs[0] == output &&
          program_.variables[output].value->uses == 1 &&
          values_[output].bytes() >= kernels::kUncachedBytes;
