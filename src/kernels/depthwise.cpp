@@ -21,6 +21,7 @@ struct TapRun {
 
   std::array<const float*, kMostColumns> pixels;
   const float* weights;
+  size_t taps;
   const float* line;
   /// The input column under the first tap, for output column zero.
   ptrdiff_t firstColumn;
@@ -40,27 +41,38 @@ struct Strip {
 
 constexpr size_t columnsFor(size_t taps, size_t stride) { return (kStrip - 1) * stride + taps; }
 
-/// Computes a strip, a vector of channels at a time. The `Taps` weights of a run stay in registers
-/// while the input passes by, so an input is loaded once for all the outputs that it feeds.
-template <size_t Taps, size_t Stride>
-[[gnu::noinline]] void convolveStrip(const Strip& strip) {
+/// The weights of a run stay in registers while the input passes by, so an input is loaded once for
+/// all the outputs that it feeds.
+template <size_t Stride, size_t Taps>
+[[gnu::always_inline]] inline void addRun(const TapRun& run, const Strip& strip, size_t channel,
+                                          std::array<Floats, kStrip>& sums) {
   static_assert(columnsFor(Taps, Stride) <= TapRun::kMostColumns);
+  std::array<Floats, Taps> weights{};
+  const float* packed = run.weights + channel * strip.taps;
+  unroll<Taps>([&]<size_t T> { weights[T] = simd::load(packed + T * kLanes); });
+  unroll<columnsFor(Taps, Stride)>([&]<size_t C> {
+    const Floats input = simd::load(run.pixels[C] + channel);
+    unroll<Taps>([&]<size_t T> {
+      constexpr size_t kPixel = (C - T) / Stride;
+      if constexpr (C >= T && (C - T) % Stride == 0 && kPixel < kStrip) {
+        sums[kPixel] = simd::multiplyAdd(input, weights[T], sums[kPixel]);
+      }
+    });
+  });
+}
+
+/// Computes a strip, a vector of channels at a time. Each run has `Taps` or `OtherTaps` taps.
+template <size_t Stride, size_t Taps, size_t OtherTaps = Taps>
+[[gnu::noinline]] void convolveStrip(const Strip& strip) {
   for (size_t channel = 0; channel < strip.channels; channel += kLanes) {
     std::array<Floats, kStrip> sums{};
     sums.fill(simd::load(strip.bias + channel));
     for (const TapRun* run = strip.runs; run != strip.runsEnd; ++run) {
-      std::array<Floats, Taps> weights{};
-      const float* packed = run->weights + channel * strip.taps;
-      unroll<Taps>([&]<size_t T> { weights[T] = simd::load(packed + T * kLanes); });
-      unroll<columnsFor(Taps, Stride)>([&]<size_t C> {
-        const Floats input = simd::load(run->pixels[C] + channel);
-        unroll<Taps>([&]<size_t T> {
-          constexpr size_t kPixel = (C - T) / Stride;
-          if constexpr (C >= T && (C - T) % Stride == 0 && kPixel < kStrip) {
-            sums[kPixel] = simd::multiplyAdd(input, weights[T], sums[kPixel]);
-          }
-        });
-      });
+      if (Taps == OtherTaps || run->taps == Taps) {
+        addRun<Stride, Taps>(*run, strip, channel, sums);
+      } else {
+        addRun<Stride, OtherTaps>(*run, strip, channel, sums);
+      }
     }
 
     float* output = strip.output + channel;
@@ -83,24 +95,27 @@ template <size_t Taps, size_t Stride>
 }
 
 struct StripKernel {
-  size_t taps;
   /// Between the columns of a run's `pixels`, as a count of them.
   size_t stride;
+  size_t taps;
+  size_t otherTaps;
   void (*run)(const Strip&);
+
+  /// The length of the next run, with this many taps of a line left.
+  size_t nextRun(size_t left) const { return left % taps == 0 ? taps : otherTaps; }
 };
 
+template <size_t Stride, size_t Taps, size_t OtherTaps = Taps>
+constexpr StripKernel kKernel{Stride, Taps, OtherTaps, convolveStrip<Stride, Taps, OtherTaps>};
+
 StripKernel chooseKernel(const WindowAxis& width) {
-  static constexpr std::array<StripKernel, 4> kKernels{{{3, 1, convolveStrip<3, 1>},
-                                                        {3, 2, convolveStrip<3, 2>},
-                                                        {5, 1, convolveStrip<5, 1>},
-                                                        {5, 2, convolveStrip<5, 2>}}};
-  for (const StripKernel& kernel : kKernels) {
-    if (width.dilation == 1 && width.kernel % kernel.taps == 0 && width.stride == kernel.stride) {
-      return kernel;
-    }
-  }
   // One tap at a time serves any stride and dilation.
-  return {1, 1, convolveStrip<1, 1>};
+  if (width.dilation > 1 || width.stride > 2) return kKernel<1, 1>;
+  const bool isStrided = width.stride == 2;
+  if (width.kernel % 3 == 0) return isStrided ? kKernel<2, 3> : kKernel<1, 3>;
+  if (width.kernel % 5 == 0) return isStrided ? kKernel<2, 5> : kKernel<1, 5>;
+  // Any other width past three is a sum of threes and fours. Seven weights would spill registers.
+  return !isStrided && width.kernel > 3 ? kKernel<1, 3, 4> : kKernel<1, 1>;
 }
 
 /// Points a run at `count` input columns, `step` apart from `column` on.
@@ -163,7 +178,8 @@ void Depthwise::runStrips(const float* weights, size_t line, Range xs, float* ou
   auto* const runs = reinterpret_cast<TapRun*>(zeros_ + roundUp(channels_, kLanes));
   TapRun* end = runs;
   window_.forEachInputLine(line, [&](size_t inputLine, size_t firstTap) {
-    for (size_t tap = 0; tap < width.kernel; tap += kernel.taps, ++end) {
+    for (size_t tap = 0; tap < width.kernel; tap += end->taps, ++end) {
+      end->taps = kernel.nextRun(width.kernel - tap);
       end->weights = weights + (firstTap + tap) * kLanes;
       end->line = input_ + inputLine * width.input * channels_;
       end->firstColumn = width.position(0, tap);
@@ -180,7 +196,7 @@ void Depthwise::runStrips(const float* weights, size_t line, Range xs, float* ou
   for (size_t x = xs.begin; x < xs.end; x += kStrip) {
     for (TapRun* run = runs; run != end; ++run) {
       aim(*run, static_cast<size_t>(run->firstColumn) + x * width.stride,
-          width.stride / kernel.stride, columnsFor(kernel.taps, kernel.stride), width.input,
+          width.stride / kernel.stride, columnsFor(run->taps, kernel.stride), width.input,
           channels_, zeros_);
     }
     strip.output = output + (x - xs.begin) * channels_;

@@ -50,7 +50,7 @@ describe('Conv', () => {
     conv([1, 700, 5, 5], [130, 700, 1, 1]);
   });
 
-  describe.each([3, 5])('depthwise of size %i', (size) => {
+  describe.each([3, 4, 5, 7, 11])('depthwise of size %i', (size) => {
     for (const group of RAGGED_CHANNELS) {
       const strides = pick([
         [1, 1],
