@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path/posix';
 
 import { apiReference } from '../../scripts/api-reference.ts';
+import { operatorReference } from '../../scripts/operator-reference.ts';
 import { fromRoot } from '../../scripts/paths.ts';
 import { inlineTokensOf, PAGES, read } from './pages.js';
 
@@ -29,8 +30,11 @@ test.each([...PAGES.keys()])('the links of %s lead somewhere', (path) => {
   expect(links.filter((link) => !link.includes(':') && isBroken(link))).toEqual([]);
 });
 
-test('the API reference is what `npm run docs` writes', async () => {
-  expect(read('docs/api.md')).toBe(await apiReference());
+test.each([
+  ['docs/api.md', apiReference],
+  ['docs/operators.md', operatorReference],
+])('%s is what `npm run docs` writes', async (path, generate) => {
+  expect(read(path)).toBe(await generate());
 });
 
 test('the page of errors has every code, and no other', () => {

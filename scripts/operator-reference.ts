@@ -1,6 +1,5 @@
-// Writes docs/operators.md from the importers' tables. With --check, fails if the page is stale.
-
-import { readdir, readFile, writeFile } from 'node:fs/promises';
+// The page of operators comes from the importers' tables, and from the tests' lists of refusals.
+import { readdir, readFile } from 'node:fs/promises';
 
 import { fromRoot } from './paths.ts';
 
@@ -10,7 +9,7 @@ interface Refusal {
   cases?: string[];
 }
 
-const PAGE = fromRoot('docs/operators.md');
+export const OPERATORS_PAGE = fromRoot('docs/operators.md');
 const TABLE_ENTRY = /^ {4}\{"([\w.]+)",/gm;
 
 const read = (path: string): Promise<string> => readFile(fromRoot(path), 'utf8');
@@ -40,9 +39,10 @@ function byDomain(operators: string[]): string {
   return [...new Set(operators.map(domainOf))].map(section).join('\n\n');
 }
 
-const page = `# Operators
+/** The text of the page. */
+export const operatorReference = async (): Promise<string> => `# Operators
 
-\`node scripts/operator-docs.ts\` writes this page from the importers' tables. A model that uses any
+\`npm run docs\` writes this page from the importers' tables. A model that uses any
 other operator is refused at load, with the code \`UNSUPPORTED\` and a list of all that it lacks.
 
 ## ONNX
@@ -73,10 +73,3 @@ ${listed(await operatorsOf('tflite'))}
 
 ${await refusalsOf('tflite')}
 `;
-
-if (!process.argv.includes('--check')) {
-  await writeFile(PAGE, page);
-} else if ((await readFile(PAGE, 'utf8')) !== page) {
-  console.error('docs/operators.md is stale. Run: node scripts/operator-docs.ts');
-  process.exitCode = 1;
-}
