@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, statSync, symlinkSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 
 import { fromRoot } from '../paths.ts';
@@ -42,8 +42,10 @@ function linkShared(file: string): string {
   const link = join(EXPORT_FOLDER, file);
   if (!existsSync(link)) {
     mkdirSync(EXPORT_FOLDER, { recursive: true });
-    rmSync(link, { force: true });
-    symlinkSync(original, link);
+    // Renamed into place, since another test process may be making the same link.
+    const own = `${link}.${process.pid}`;
+    symlinkSync(original, own);
+    renameSync(own, link);
   }
   return link;
 }

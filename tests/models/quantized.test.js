@@ -1,9 +1,7 @@
-import { existsSync } from 'node:fs';
-
 import { agreesWithPeer, CATALOGUE } from '../../scripts/models/catalogue.ts';
-import { ensureModel, SHARED_MODELS } from '../../scripts/models/files.ts';
+import { ensureModel } from '../../scripts/models/files.ts';
 import { toTensors, withModel } from '../support/lanewise.js';
-import { runPeer } from './reference.js';
+import { runPeer, testWithShared } from './reference.js';
 
 /** Compares a model with its peer, and counts the operators that it runs. */
 async function check(name) {
@@ -28,8 +26,6 @@ test.each([
 ])("%s gives its peer's outputs, on the kernels made for it", async (name, counts) => {
   expect(await check(name)).toMatchObject(counts);
 });
-
-const testWithShared = existsSync(SHARED_MODELS) ? test : test.skip;
 
 testWithShared.each(['mobilenet-v2-uint8', 'mobilenet-v2-int8'])(
   "%s gives its peer's top class, on integer kernels (needs LANEWISE_MODELS)",

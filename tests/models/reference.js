@@ -1,7 +1,8 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 
 import { CATALOGUE } from '../../scripts/models/catalogue.ts';
-import { ensureModel } from '../../scripts/models/files.ts';
+import { ensureModel, SHARED_MODELS } from '../../scripts/models/files.ts';
 import { runLitert } from '../support/litert.js';
 import { runOnnxRuntime } from '../support/onnx-references.js';
 
@@ -12,3 +13,6 @@ export async function runPeer(name, feeds) {
   const bytes = new Uint8Array(await readFile(await ensureModel(name)));
   return PEERS[CATALOGUE[name].peer](bytes, feeds);
 }
+
+/** For the models that no package carries. Without their folder, the test is skipped. */
+export const testWithShared = existsSync(SHARED_MODELS) ? test : test.skip;

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 
 import { CATALOGUE, TESTED_MODELS } from '../../scripts/models/catalogue.ts';
 import { ensureModel } from '../../scripts/models/files.ts';
+import { testWithShared } from '../models/reference.js';
 import { runLanewise, toTensors, withModel } from '../support/lanewise.js';
 import { relu, weightedLayers } from '../support/layers.js';
 import { onnxModel } from '../support/onnx-model.js';
@@ -12,11 +13,17 @@ import { expectSameOnAnyThreads } from './support.js';
 const expectSameRuns = (source, feeds) =>
   withModel(source, (model) => expectSameOnAnyThreads(() => model.run(toTensors(feeds))));
 
-const MODELS = [...TESTED_MODELS, 'minilm-int8', 'mobilenet-v2-int8'];
+const expectSameOfModel = async (name) =>
+  expectSameRuns(await ensureModel(name), CATALOGUE[name].feeds());
 
-test.each(MODELS)('%s gives the same bits on any number of threads', async (name) => {
-  await expectSameRuns(await ensureModel(name), CATALOGUE[name].feeds());
-});
+test.each([...TESTED_MODELS, 'minilm-int8'])(
+  '%s gives the same bits on any number of threads',
+  expectSameOfModel,
+);
+
+testWithShared('so does mobilenet-v2-int8 (needs LANEWISE_MODELS)', () =>
+  expectSameOfModel('mobilenet-v2-int8'),
+);
 
 test('so do random graphs, with their weights packed on as many', async () => {
   const sides = fc.constantFrom(14, 18, 26);
