@@ -1,20 +1,16 @@
 // Failures that need a process of their own: one with little memory, or one without the core.
 
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-
 import { f32, i64 } from '../support/arrays.js';
 import { op } from '../support/graph.js';
+import { runInNode } from '../support/node.js';
 import { onnxModel } from '../support/onnx-model.js';
 
 /** What `body` prints. `report` prints an error. */
-async function inNewProcess(body, ...flags) {
-  const script = `
-    import * as lanewise from '${new URL('../../dist/index.js', import.meta.url)}';
-    const report = ({ code, message }) => console.log(code, message);
-    ${body}`;
-  const options = [...flags, '--input-type=module', '--eval', script];
-  return (await promisify(execFile)(process.execPath, options)).stdout;
+function inNewProcess(body, ...flags) {
+  const prelude = `
+    import * as lanewise from 'lanewise';
+    const report = ({ code, message }) => console.log(code, message);`;
+  return runInNode(prelude + body, { flags });
 }
 
 test('a run that does not fit in memory fails, and the model runs again', async () => {

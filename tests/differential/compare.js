@@ -4,8 +4,6 @@ import { bytesOf, mapValues, valuesOf } from '../support/arrays.js';
 import { DOTS, startHostile, startInstance, withRunner } from '../support/instances.js';
 import { RandomGraph } from './graphs.js';
 
-const { abs, max } = Math;
-
 /** `npm run test:long` sets these. */
 const COUNT = Number(process.env.LANEWISE_SEEDS ?? 200);
 const FIRST_SEED = Number(process.env.LANEWISE_FIRST_SEED ?? 0);
@@ -70,10 +68,13 @@ function allowances(graph, expected) {
   const largest = new Map();
   return mapValues(graph.values, (value, name) => {
     if (!(value.dtype in TOLERANCES)) return value.pin === 'rounded' ? 1 : 0;
-    const own = numbersOf(expected[name] ?? value).reduce((most, each) => max(most, abs(each)), 0);
+    const own = numbersOf(expected[name] ?? value).reduce(
+      (most, each) => Math.max(most, Math.abs(each)),
+      0,
+    );
     // Quantised sources are within a few units of zero.
     const inherited = value.sources.map((source) => largest.get(source) ?? 1);
-    largest.set(value, max(own, ...inherited));
+    largest.set(value, Math.max(own, ...inherited));
     const { dtype } = value.sources.find((source) => source.dtype === 'float16') ?? value;
     return TOLERANCES[dtype] * largest.get(value);
   });

@@ -1,38 +1,32 @@
-import { execFileSync } from 'node:child_process';
-
 import { build } from 'esbuild';
 
 import { root } from '../../scripts/paths.ts';
+import { runInNode } from '../support/node.js';
 
-function runInNode(program) {
-  const options = { cwd: root, encoding: 'utf8' };
-  return execFileSync(process.execPath, ['--input-type=module', '--eval', program], options).trim();
-}
-
-test('before init, tensors can be made and read, and an operator says what to do', () => {
-  const output = runInNode(`
+test('before init, tensors can be made and read, and an operator says what to do', async () => {
+  const output = await runInNode(`
     import { add, init, tensor } from 'lanewise';
     const x = tensor([1, 2]);
     try { add(x, 1); } catch (error) { console.log(error.code, error.message); }
     console.log(x.clone());
     await init();
     console.log(add(x, 1));`);
-  expect(output.split('\n')).toEqual([
+  expect(output.trim().split('\n')).toEqual([
     expect.stringMatching(/^NOT_INITIALIZED add: .*init\(\)/),
     'Tensor float32 [2] [1, 2]',
     'Tensor float32 [2] [2, 3]',
   ]);
 });
 
-test('on an engine without Symbol.dispose, the method is where compiled `using` looks', () => {
-  const output = runInNode(`
+test('on an engine without Symbol.dispose, the method is where compiled `using` looks', async () => {
+  const output = await runInNode(`
     globalThis.Symbol = Object.assign((name) => Symbol.for(name), {
       for: Symbol.for, iterator: Symbol.iterator, asyncDispose: Symbol.asyncDispose });
     const { tensor } = await import('lanewise');
     const x = tensor(1);
     x[Symbol.for('Symbol.dispose')]();
     console.log('undefined' in x, String(x));`);
-  expect(output).toBe('false Tensor float32 [] (disposed)');
+  expect(output).toBe('false Tensor float32 [] (disposed)\n');
 });
 
 test('a bundler drops the operators that are not imported', async () => {

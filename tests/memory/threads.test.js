@@ -1,11 +1,9 @@
-import { root } from '../../scripts/paths.ts';
 import { run } from '../../scripts/process.ts';
 import { EXAMPLE } from '../support/example.js';
-
-const capture = (...args) => run(process.execPath, args, { cwd: root, output: 'capture' });
+import { runInNode } from '../support/node.js';
 
 test('a trap on a helper thread fails its job, and the helper serves the next', async () => {
-  expect(await capture('build/wasm/trap.cjs')).toBe(
+  expect(await run(process.execPath, ['build/wasm/trap.cjs'], { output: 'capture' })).toBe(
     'INTERNAL: a thread has trapped\nthe helper works again\n',
   );
 });
@@ -40,7 +38,6 @@ test('a trap on a helper thread fails its job, and the helper serves the next', 
       for (let round = 0; round < 10; round++) during = await cycle(10);
       console.log(JSON.stringify({ started: during > before, left: countThreads() - before }));
       clearInterval(alive);`;
-    const printed = await capture('--input-type=module', '--eval', program);
-    expect(JSON.parse(printed)).toEqual({ started: true, left: 0 });
+    expect(JSON.parse(await runInNode(program))).toEqual({ started: true, left: 0 });
   },
 );

@@ -2,9 +2,9 @@ import { dirname } from 'node:path';
 
 import { MINILM_REPOSITORY } from '../../scripts/models/catalogue.ts';
 import { fromRoot } from '../../scripts/paths.ts';
-import { run } from '../../scripts/process.ts';
 import { f32 } from '../support/arrays.js';
 import { expectClose, SUMMED } from '../support/close.js';
+import { runInNode } from '../support/node.js';
 import { hubFiles, runApp } from './run-app.js';
 
 const miniLmFiles = () =>
@@ -51,11 +51,9 @@ test('transformers.js in Node takes the runtime from its global', async () => {
   const program = `
     globalThis[Symbol.for('onnxruntime')] = await import('lanewise/onnxruntime');
     const { pipeline } = await import('@huggingface/transformers');
-    const embed = await pipeline('feature-extraction', process.argv[1], { device: 'auto' });
+    const embed = await pipeline('feature-extraction', ${JSON.stringify(folder)}, { device: 'auto' });
     const { dims } = await embed(['One.', 'Two.'], { pooling: 'mean' });
     const { packedWeights } = (await import('lanewise')).runtimeInfo();
     console.log(JSON.stringify({ dims, ranOnLanewise: packedWeights > 0 }));`;
-  const args = ['--input-type=module', '--eval', program, folder];
-  const printed = await run(process.execPath, args, { output: 'capture' });
-  expect(JSON.parse(printed)).toEqual({ dims: [2, 384], ranOnLanewise: true });
+  expect(JSON.parse(await runInNode(program))).toEqual({ dims: [2, 384], ranOnLanewise: true });
 });

@@ -1,8 +1,5 @@
 import { array, FLOATS, sequence, sizeOf, UNSIGNED } from './arrays.js';
 
-// Inside Jest, each use of a global costs more than all the arithmetic below.
-const { floor, imul } = Math;
-
 function defaultRange(dtype) {
   if (dtype === 'bool') return [0, 1];
   if (FLOATS.includes(dtype)) return [-1, 1];
@@ -16,13 +13,13 @@ export function seededRandom(seed) {
   // A Weyl sequence through MurmurHash3's finaliser.
   function fraction() {
     state = (state + 0x9e3779b9) | 0;
-    let bits = imul(state ^ (state >>> 16), 0x85ebca6b);
-    bits = imul(bits ^ (bits >>> 13), 0xc2b2ae35);
+    let bits = Math.imul(state ^ (state >>> 16), 0x85ebca6b);
+    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
     return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
   }
 
   const real = (min, max) => min + fraction() * (max - min);
-  const integer = (min, max) => floor(real(min, max + 1));
+  const integer = (min, max) => Math.floor(real(min, max + 1));
 
   function typed(dtype, shape, [min, max] = defaultRange(dtype)) {
     const draw = FLOATS.includes(dtype) ? real : integer;

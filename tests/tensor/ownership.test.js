@@ -1,18 +1,24 @@
-import { add, arange, runtimeInfo, sum, tensor, zeros } from 'lanewise';
+import { add, runtimeInfo, sum, tensor } from 'lanewise';
 
 import { expectFailure } from '../support/lanewise.js';
+import { runInNode } from '../support/node.js';
 
 const MB = 2 ** 20;
 
-test('dropping 10 GB of results leaves the wasm memory under 256 MB, and all else intact', () => {
-  const early = arange(1000).data;
-  const unread = arange(5);
-  const x = zeros([MB / 4]);
-  for (let dropped = 0; dropped < 10 * 1024; dropped++) add(x, dropped);
-
-  expect(runtimeInfo().heapBytes).toBeLessThan(256 * MB);
-  expect([...early]).toEqual([...Array(1000).keys()]);
-  expect([...add(unread, 1)]).toEqual([1, 2, 3, 4, 5]);
+// In a process of its own, because this makes hundreds of collections, each of the whole heap.
+test('dropping 10 GB of results leaves the wasm memory under 256 MB, and all else intact', async () => {
+  const printed = await runInNode(`
+    import { add, arange, init, runtimeInfo, zeros } from 'lanewise';
+    await init({ simd: '${SIMD}', sharedMemory: false });
+    const early = arange(1000).data;
+    const unread = arange(5);
+    const x = zeros([${MB / 4}]);
+    for (let dropped = 0; dropped < 10 * 1024; dropped++) add(x, dropped);
+    console.log(JSON.stringify([runtimeInfo().heapBytes, [...early], [...add(unread, 1)]]));`);
+  const [heapBytes, early, afterUnread] = JSON.parse(printed);
+  expect(heapBytes).toBeLessThan(256 * MB);
+  expect(early).toEqual([...Array(1000).keys()]);
+  expect(afterUnread).toEqual([1, 2, 3, 4, 5]);
 });
 
 test('small results that are dropped do not pile up either', () => {

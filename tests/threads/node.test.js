@@ -2,20 +2,15 @@
 
 import { availableParallelism } from 'node:os';
 
-import { run } from '../../scripts/process.ts';
+import { BOTH_NODES, runInNode } from '../support/node.js';
 
 const JOB = JSON.stringify(new URL('job.js', import.meta.url).href);
 const DONE = { isRight: true, text: '7' };
 
-// The Node that launched npm may be too old for relaxed SIMD, and then gets the other binary.
-describe.each([
-  ['the Node that launched npm', process.env.npm_node_execpath],
-  ["the toolchain's Node", process.execPath],
-])('in %s', (_, node) => {
-  async function evaluate(expression, flags = []) {
+describe.each(BOTH_NODES)('in %s', (_, node) => {
+  async function evaluate(expression) {
     const program = `import { runJob } from ${JOB}; console.log(JSON.stringify(await ${expression}))`;
-    const args = [...flags, '--input-type=module', '--eval', program];
-    return JSON.parse(await run(node, args, { output: 'capture' }));
+    return JSON.parse(await runInNode(program, { node }));
   }
 
   test.each([

@@ -1,8 +1,7 @@
 // Each program must also end by itself: a worker that kept Node alive would time the test out.
 
-import { root } from '../../scripts/paths.ts';
-import { run } from '../../scripts/process.ts';
 import { op } from '../support/graph.js';
+import { BOTH_NODES, runInNode } from '../support/node.js';
 import { onnxModel } from '../support/onnx-model.js';
 import { COUNTING } from './support.js';
 
@@ -16,14 +15,10 @@ const PRELUDE = `
   const count = async (model, n) => (await model.run({ n: tensor(n) })).y.toArray();
   const codeOf = (task) => task.then(() => 'no failure', (error) => error.code);`;
 
-describe.each([
-  ['the Node that launched npm', process.env.npm_node_execpath ?? process.execPath],
-  ["the toolchain's Node", process.execPath],
-])('in %s', (_, node) => {
+describe.each(BOTH_NODES)('in %s', (_, node) => {
   async function evaluate(body) {
     const program = `${PRELUDE} console.log(JSON.stringify(await (async () => { ${body} })()));`;
-    const args = ['--expose-gc', '--input-type=module', '--eval', program];
-    return JSON.parse(await run(node, args, { cwd: root, output: 'capture' }));
+    return JSON.parse(await runInNode(program, { node, flags: ['--expose-gc'] }));
   }
 
   test('a busy worker keeps Node alive, an idle one does not, and the caller needs no core', async () => {
@@ -80,8 +75,5 @@ test('on an engine without Symbol.asyncDispose, the method is where compiled cod
     globalThis.Symbol = Object.assign((name) => shared(name), { for: shared, iterator });
     const { Model } = await import('lanewise');
     console.log(['undefined', Symbol.for('Symbol.asyncDispose')].map((key) => key in Model.prototype));`;
-  const args = ['--input-type=module', '--eval', program];
-  expect(await run(process.execPath, args, { cwd: root, output: 'capture' })).toMatch(
-    'false, true',
-  );
+  expect(await runInNode(program)).toMatch('false, true');
 });
