@@ -24,9 +24,8 @@ const asksForHelp = (argument: string): boolean => argument === '--help' || argu
 async function main([name = '', ...args]: string[]): Promise<void> {
   const command = Object.hasOwn(COMMANDS, name) ? COMMANDS[name] : undefined;
   if (name === '--version') {
-    print([
-      (createRequire(import.meta.url)('lanewise/package.json') as { version: string }).version,
-    ]);
+    const manifest = createRequire(import.meta.url)('lanewise/package.json') as { version: string };
+    print([manifest.version]);
   } else if ([name, ...args].some(asksForHelp)) {
     print((command?.help ?? HELP).split('\n'));
   } else if (command) {

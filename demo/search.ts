@@ -3,7 +3,7 @@
 import { readFile } from 'node:fs/promises';
 
 import { Tokenizer } from '@huggingface/tokenizers';
-import { loadModel, runtimeInfo, tensor } from 'lanewise';
+import { loadModel, mean, mul, normalize, runtimeInfo, sum, type Tensor, tensor } from 'lanewise';
 
 const DEFAULT_QUERY = 'What should I cook tonight?';
 
@@ -27,29 +27,23 @@ const model = await loadModel(modelPath);
 const loadTime = performance.now() - loadStart;
 
 /** A sentence's meaning as a unit vector: the direction of the mean of its tokens' vectors. */
-async function embed(sentence: string): Promise<number[]> {
+async function embed(sentence: string): Promise<Tensor> {
   const { ids } = tokenizer.encode(sentence);
   const row = (values: number[]) => tensor([values], { dtype: 'int64' });
-  const { last_hidden_state: hidden } = await model.run({
+  const { last_hidden_state: tokens } = await model.run<{ last_hidden_state: Tensor }>({
     input_ids: row(ids),
     attention_mask: row(ids.map(() => 1)),
     token_type_ids: row(ids.map(() => 0)),
   });
-  const [tokens = []] = hidden?.toArray() as number[][][];
-  const sum = tokens.reduce((total, token) => total.map((value, i) => value + (token[i] ?? 0)));
-  const length = Math.hypot(...sum);
-  return sum.map((value) => value / length);
-}
-
-function dot(a: number[], b: number[]): number {
-  return a.reduce((total, value, i) => total + value * (b[i] ?? 0), 0);
+  return normalize(mean(tokens, 1));
 }
 
 const runStart = performance.now();
 const target = await embed(query);
 const ranking = [];
 for (const sentence of SENTENCES) {
-  ranking.push({ sentence, similarity: dot(target, await embed(sentence)) });
+  const cosine = sum(mul(target, await embed(sentence)));
+  ranking.push({ sentence, similarity: Number(cosine.toArray()) });
 }
 const runTime = performance.now() - runStart;
 await model.dispose();

@@ -97,8 +97,9 @@ export function checkAnnotations(
     invalidArgument(`narrowRange: expected a boolean, got ${show(narrowRange)}`);
   }
   if (!quantization && !minMax && !narrowRange && finalDtype === undefined) return PLAIN;
-  if (minMax && !isInterval(minMax))
+  if (minMax && !isInterval(minMax)) {
     invalidArgument(`minMax: expected [min, max], got ${show(minMax)}`);
+  }
   return fromCore({
     ...(quantization && checkQuantization(quantization, shape)),
     minMax: minMax && [minMax[0], minMax[1]],

@@ -1,7 +1,6 @@
 // Where the package's other files are.
 
-import { nodeModule } from './host.ts';
-import { fileHost } from './source.ts';
+import { fileHost, nodeModule } from './host.ts';
 
 const FILES = {
   relaxed: 'lanewise-relaxed.wasm',
@@ -27,7 +26,7 @@ export function urlsInFolder(folder: string): AssetUrls {
 /** A worker has another base, and `import()` yet another, so only whole URLs are handed on. */
 export function absoluteUrl(location: string): string {
   if (location.startsWith('file:')) return location;
-  const urls = fileHost(location) && nodeModule('node:url');
+  const urls = fileHost(location)?.getBuiltinModule('node:url');
   return urls ? urls.pathToFileURL(location).href : new Request(location).url;
 }
 

@@ -3,7 +3,7 @@
 
 import type { Axes, Tensors } from './batch.ts';
 import { invalidArgument, show } from './errors.ts';
-import type { Signature, ValueInfo } from './signature.ts';
+import { isPlainTensor, type Signature, type ValueInfo } from './signature.ts';
 import { Tensor } from './tensor.ts';
 import { bytesOf } from './transfer.ts';
 
@@ -52,11 +52,8 @@ function checkAxes({ inputs, outputs }: Signature, batchAxes: BatchAxes): void {
       invalidArgument(
         `batchAxes: ${show(name)} is not one of ${show(ports.map((port) => port.name))}`,
       );
-    if (
-      axis === null ||
-      (Number.isInteger(axis) && axis >= 0 && axis < (shape?.length ?? Infinity))
-    )
-      continue;
+    const rank = shape?.length ?? Infinity;
+    if (axis === null || (Number.isInteger(axis) && axis >= 0 && axis < rank)) continue;
     invalidArgument(
       `batchAxes: expected null or an axis of ${show(name)} ${show(shape)}, got ${show(axis)}`,
     );
@@ -67,9 +64,7 @@ function checkAxes({ inputs, outputs }: Signature, batchAxes: BatchAxes): void {
 export function layoutOf(signature: Signature, batchAxes?: BatchAxes): Layout | string {
   if (batchAxes !== undefined) checkAxes(signature, batchAxes);
   const { inputs, outputs } = signature;
-  const special = [...inputs, ...outputs].find(({ sequence, optional, keys }) => {
-    return sequence ?? optional ?? keys;
-  });
+  const special = [...inputs, ...outputs].find((port) => !isPlainTensor(port));
   if (special) return `${show(special.name)} is a sequence, an optional or a map`;
 
   const named = new Map(Object.entries(batchAxes ?? {}));

@@ -23,7 +23,7 @@ export interface BatcherOptions {
 }
 
 export interface BatcherStats {
-  /** That were accepted into the queue. */
+  /** How many were accepted into the queue. */
   requests: number;
   /** Runs of the model, including those of a single request. */
   batches: number;

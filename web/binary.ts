@@ -2,7 +2,8 @@
 
 import type { CreateCore } from './core.ts';
 import { invalidArgument, LanewiseError, show } from './errors.ts';
-import { fileHost, readBytes } from './source.ts';
+import { fileHost } from './host.ts';
+import { readBytes } from './source.ts';
 
 export type Simd = 'relaxed' | 'fixed';
 

@@ -2,14 +2,8 @@
 // trusted to say what else may be read.
 
 import { LanewiseError, show, tagOf } from './errors.ts';
-import {
-  explained,
-  fileHost,
-  locationOf,
-  type ModelSource,
-  readBytes,
-  type Reading,
-} from './source.ts';
+import { fileHost } from './host.ts';
+import { explained, locationOf, type ModelSource, readBytes, type Reading } from './source.ts';
 
 export type ExternalData = Readonly<Record<string, ModelSource>>;
 

@@ -8,7 +8,14 @@ import { core, type HeapTensor, isConnected } from './boundary.ts';
 import type { Handle } from './core.ts';
 import { type Data, DTYPES } from './dtype.ts';
 import { LanewiseError } from './errors.ts';
-import { checkIntact, copyOf, download, type Header, textBytes, upload } from './transfer.ts';
+import {
+  checkIntact,
+  copyFromHeap,
+  copyOf,
+  copyToHeap,
+  type Header,
+  textBytes,
+} from './transfer.ts';
 
 const BUDGET_BYTES = 64 * 2 ** 20;
 /** Charged for even the smallest tensor, which also bounds how many objects the list keeps alive. */
@@ -20,7 +27,7 @@ const FADING = 15 / 16;
 /** The residents, from the least recently used on. */
 const residents: { oldest?: Elements; newest?: Elements; bytes: number } = { bytes: 0 };
 /** Arguments tend to come again, as a decoder's cache does, so they get room beyond the budget. */
-const lent = { bytes: 0 };
+let lentBytes = 0;
 
 export class Elements {
   #heap: HeapTensor | undefined;
@@ -43,7 +50,7 @@ export class Elements {
   static of(header: Header, data: Data, isShared: boolean): Elements {
     if (isConnected()) {
       Elements.#trim();
-      return Elements.adopt(header, upload(header, data));
+      return Elements.adopt(header, copyToHeap(header, data));
     }
     return Elements.holding(header, isShared ? copyOf(header, data) : data);
   }
@@ -65,7 +72,7 @@ export class Elements {
         handles.push(elements.#handle(copies));
         if (elements.#heap) bytes += elements.#charge;
       }
-      lent.bytes = Math.max(bytes, lent.bytes * FADING);
+      lentBytes = Math.max(bytes, lentBytes * FADING);
       Elements.#trim();
       return use(handles);
     } finally {
@@ -75,8 +82,9 @@ export class Elements {
 
   /** Makes room before the heap is asked for more. Those being lent are the newest, and stay. */
   static #trim(): void {
-    while (residents.bytes > BUDGET_BYTES + lent.bytes && residents.oldest)
+    while (residents.bytes > BUDGET_BYTES + lentBytes && residents.oldest) {
       residents.oldest.#moveOut();
+    }
   }
 
   get isDisposed(): boolean {
@@ -91,7 +99,7 @@ export class Elements {
 
   /** The elements as they are now, only for reading. */
   peek(): Data {
-    if (this.#heap) return download(this.header, this.#heap.address);
+    if (this.#heap) return copyFromHeap(this.header, this.#heap.address);
     if (this.#array) return this.#array;
     throw new LanewiseError('DISPOSED', 'the tensor has been disposed');
   }
@@ -117,7 +125,7 @@ export class Elements {
       this.#link();
       return this.#heap.handle;
     }
-    const heap = upload(this.header, this.peek());
+    const heap = copyToHeap(this.header, this.peek());
     if (this.#exposed) copies.push(heap.handle);
     else this.#enter(heap);
     return heap.handle;

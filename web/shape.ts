@@ -9,8 +9,9 @@ export function checkShape(shape: unknown): number[] {
   const isLength = (length: unknown): length is number =>
     Number.isInteger(length) && (length as number) >= 0;
   const lengths: unknown[] = Array.isArray(shape) ? Array.from(shape) : [NaN];
-  if (!lengths.every(isLength))
+  if (!lengths.every(isLength)) {
     return invalidArgument(`expected a shape of whole numbers, got ${show(shape)}`);
+  }
   if (lengths.length > MAX_RANK) {
     throw new LanewiseError(
       'LIMIT_EXCEEDED',

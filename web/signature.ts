@@ -34,6 +34,11 @@ export type Feed = Tensor | readonly Tensor[] | null;
 export type Feeds = Readonly<Record<string, Feed>>;
 export type Result = Tensor | Tensor[] | Map<string | number, number>[] | null;
 
+/** @internal Whether its value is always one tensor. */
+export function isPlainTensor({ sequence, optional, keys }: ValueInfo): boolean {
+  return !(sequence ?? optional ?? keys);
+}
+
 /** Values are keyed by name, so a name that a file repeats gets a suffix. */
 function describePorts(ports: CorePort[]): readonly ValueInfo[] {
   const declared = new Set(ports.map(({ name }) => name));
@@ -144,7 +149,7 @@ function toMaps(scores: Tensor, keys: readonly (string | number)[]): Result {
 /** @internal Ends a run that has taken its last step. */
 export function collectResults(model: Handle, signature: Signature): Record<string, Result> {
   const { outputs } = signature;
-  const isPlain = outputs.every(({ sequence, optional, keys }) => !(sequence ?? optional ?? keys));
+  const isPlain = outputs.every(isPlainTensor);
   const counts: number[] = [];
   const tensors = receiveTensors(core().finishRun(model, isPlain ? null : counts)).map(
     Tensor.adopt,

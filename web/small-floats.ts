@@ -42,8 +42,9 @@ export function encodeFloat(value: number, format: FloatFormat): number | undefi
   // A significand that rounds up to two carries into the exponent, as it should.
   const significand = roundTiesToEven(magnitude * 2 ** (fractionBits - exponent));
   const bits = (exponent - leastExponent) * 2 ** fractionBits + significand;
-  if (format.sign === 0)
+  if (format.sign === 0) {
     return value > 0 && bits - 1 <= largest ? Math.max(bits - 1, 0) : undefined;
+  }
   if (bits > largest) return undefined;
   return sign + bits === nan ? 0 : sign + bits;
 }

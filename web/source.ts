@@ -1,6 +1,7 @@
 import type { CachedDownloads } from './cache.ts';
 import { readResponse, type Watcher } from './download.ts';
 import { invalidArgument, LanewiseError, show, tagOf } from './errors.ts';
+import { fileHost } from './host.ts';
 
 /** A URL, a file path in Node, or the bytes in any of the platform's forms. */
 export type ModelSource = string | URL | ArrayBufferLike | ArrayBufferView | Blob | Response;
@@ -8,16 +9,6 @@ export type ModelSource = string | URL | ArrayBufferLike | ArrayBufferView | Blo
 /** @internal */
 export interface Reading extends Watcher {
   cache?: CachedDownloads;
-}
-
-/**
- * @internal The process, if `location` is a file on a host that has them. Asking it for modules
- * leaves bundlers no import.
- */
-export function fileHost(location: string): NodeJS.Process | undefined {
-  const { process } = globalThis as { process?: Partial<NodeJS.Process> };
-  const isFile = process?.getBuiltinModule && !/^(https?|data|blob):/i.test(location);
-  return isFile ? (process as NodeJS.Process) : undefined;
 }
 
 /** @internal The path or URL that a source is, if it is one. */

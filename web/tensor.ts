@@ -65,8 +65,9 @@ export class Tensor<D extends DType = DType> implements Annotations {
   /** The values in row-major order. This is also how Jest's `toEqual` compares the elements. */
   *[Symbol.iterator](): IterableIterator<ValueOf<D>> {
     const data = this.#elements.peek();
-    for (let index = 0; index < this.size; index++)
+    for (let index = 0; index < this.size; index++) {
       yield valueAt(data, this.dtype, index) as ValueOf<D>;
+    }
   }
 
   /** The dtype, the shape and any attributes, and then the values: of a large tensor, the corners. */

@@ -28,6 +28,17 @@ export interface Header {
   readonly annotations: Annotations;
 }
 
+/** The entries of a numeric dtype that lie in `buffer`, without a copy. */
+export function viewOf(
+  dtype: DType,
+  buffer: ArrayBufferLike,
+  offset?: number,
+  length?: number,
+): TypedArray {
+  const View = DTYPES[dtype].array as unknown as new (...where: unknown[]) => TypedArray;
+  return new View(buffer, offset, length);
+}
+
 export function bytesOf(array: TypedArray): Uint8Array {
   return new Uint8Array(array.buffer, array.byteOffset, array.byteLength);
 }
@@ -38,6 +49,7 @@ export function checkString(value: unknown): string {
   return invalidArgument(`string cannot hold ${show(value)}`);
 }
 
+/** Each string is checked as it is measured, and again as it is written, which also finds holes. */
 function writeStrings({ handle }: HeapTensor, strings: string[]): void {
   const encoder = new TextEncoder();
   const utf8 = new Uint8Array(
@@ -85,7 +97,7 @@ export function checkIntact({ dtype, shape, size }: Header, data: Data): Data {
   return invalidArgument(`the data of a tensor of ${show(shape)} has been resized or transferred`);
 }
 
-export function upload(header: Header, data: Data): HeapTensor {
+export function copyToHeap(header: Header, data: Data): HeapTensor {
   const { dtype, shape, size, annotations } = header;
   checkIntact(header, data);
   passArguments([DTYPE_NAMES.indexOf(dtype), shape.length, ...shape]);
@@ -106,13 +118,8 @@ export function upload(header: Header, data: Data): HeapTensor {
   }
 }
 
-export function download({ dtype, size }: Header, address: number): Data {
+export function copyFromHeap({ dtype, size }: Header, address: number): Data {
   if (dtype === 'string') return readStrings(address, size);
   if (isPacked(dtype)) return pack(core().HEAPU8.subarray(address, address + size), dtype);
-  const View = DTYPES[dtype].array as unknown as new (
-    buffer: ArrayBufferLike,
-    offset: number,
-    length: number,
-  ) => TypedArray;
-  return new View(core().HEAPU8.buffer, address, dataLength(dtype, size)).slice();
+  return viewOf(dtype, core().HEAPU8.buffer, address, dataLength(dtype, size)).slice();
 }

@@ -66,9 +66,9 @@ export function messageOf(error: unknown): string {
 export function loadingIn({ signal, report }: Task, name: string) {
   const onProgress = ({ phase, loaded, total }: LoadProgress): void => {
     if (phase === 'prepare') report(`Preparing ${name}…`);
-    else if (total)
+    else if (total) {
       report(`Loading ${name}: ${formatBytes(loaded)} of ${formatBytes(total)}`, loaded / total);
-    else report(`Loading ${name}: ${formatBytes(loaded)}`);
+    } else report(`Loading ${name}: ${formatBytes(loaded)}`);
   };
   report(`Loading ${name}…`);
   return { signal, onProgress };

@@ -72,7 +72,8 @@ function fromNative(name: string, result: unknown, target: Tensor | null): Tenso
   if (!target) return output;
   const [got, given] = [output, target].map(({ type, dims }) => `${type} [${dims.join(', ')}]`);
   if (got !== given) reject(`output "${name}" is ${got}, but the tensor given for it is ${given}`);
-  Object.assign(target.data, output.data);
+  if (Array.isArray(target.data)) Object.assign(target.data, output.data);
+  else target.data.set(output.data as never);
   return target;
 }
 

@@ -19,6 +19,7 @@ type Input = Tensor | Literal | readonly number[] | null;
 
 const FORMS = { absent: 0, tensor: 1, integers: 2, scalar: 3 };
 
+/** The row of each operator in the core's table, by name. */
 const rows = new Map<string, number>();
 /** The tensors made since the outermost `named` began. */
 let made: Tensor[] | undefined;
@@ -107,8 +108,9 @@ export function integer(value: number): number {
 }
 
 export function integers(values: readonly number[]): readonly number[] {
-  if (Array.isArray(values) && Array.from(values).every(Number.isSafeInteger))
+  if (Array.isArray(values) && Array.from(values).every(Number.isSafeInteger)) {
     return values as number[];
+  }
   return invalidArgument(`expected a list of integers, got ${show(values)}`);
 }
 

@@ -160,17 +160,9 @@ export function toImageData(x: Tensor, format?: PixelFormat): ImageData {
     const levels = div(sub(image, vector(bias)), vector(gain));
     const bytes = cast(round(clip(levels, 0, 255)), 'uint8');
     const rgb = bgr ? slice(bytes, [0, 0, -1], undefined, [1, 1, -1]) : bytes;
-    const data = new Uint8ClampedArray(
-      pad(
-        rgb,
-        [
-          [0, 0],
-          [0, 0],
-          [0, 1],
-        ],
-        { value: 255 },
-      ).data.buffer,
-    );
+    const unpadded = [0, 0] as const;
+    const rgba = pad(rgb, [unpadded, unpadded, [0, 1]], { value: 255 });
+    const data = new Uint8ClampedArray(rgba.data.buffer);
     return typeof ImageData === 'function'
       ? new ImageData(data, width, height)
       : ({ data, width, height } as ImageData);

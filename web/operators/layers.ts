@@ -40,13 +40,8 @@ function asFloats(x: Tensor): Tensor {
 }
 
 function perAxis(value: PerAxis, image: Tensor): readonly number[] {
-  return integers(
-    typeof value === 'number'
-      ? given(image)
-          .shape.slice(2)
-          .map(() => value)
-      : value,
-  );
+  const { shape } = given(image);
+  return integers(typeof value === 'number' ? shape.slice(2).map(() => value) : value);
 }
 
 function windowOf(
@@ -96,9 +91,8 @@ export function normalize<D extends DType>(
     // The squares would overflow the floats of fewer bits.
     const wide = DTYPES[floats.dtype].bytes < 4 ? cast(floats, 'float32') : floats;
     const length = sqrt(sum(square(wide), integer(axis), { keepDims: true }));
-    return converted(div(wide, maximum(length, real(epsilon))), floats.dtype) as Tensor<
-      Floating<D>
-    >;
+    const unit = div(wide, maximum(length, real(epsilon)));
+    return converted(unit, floats.dtype) as Tensor<Floating<D>>;
   });
 }
 

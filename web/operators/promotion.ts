@@ -84,8 +84,9 @@ export function commonType(operands: readonly Operand[]): DType {
   for (const operand of operands) {
     if (operand instanceof Tensor) dtype = promoteTypes(dtype ?? operand.dtype, operand.dtype);
   }
-  for (const operand of operands)
+  for (const operand of operands) {
     if (!(operand instanceof Tensor)) dtype = withPlain(dtype, operand);
+  }
   return dtype ?? invalidArgument('expected at least one tensor');
 }
 
@@ -114,8 +115,9 @@ export function promoted(operands: readonly Operand[]): (Tensor | Literal)[] {
 /** Whether each number is other than zero. */
 export function truth(operand: Operand): Tensor<'bool'> {
   const dtype = commonType([operand]);
-  if (dtype === 'string')
+  if (dtype === 'string') {
     throw new LanewiseError('TYPE_MISMATCH', 'a string is neither true nor false');
+  }
   const source = converted(operand, dtype);
   return source instanceof Tensor && dtype === 'bool'
     ? (source as Tensor<'bool'>)

@@ -1,5 +1,6 @@
 import {
   checkAnnotations,
+  PLAIN,
   type Quantization,
   type QuantizationOptions,
   toCore,
@@ -38,8 +39,9 @@ export function quantize<D extends DType = 'int8'>(
 ): Tensor<D> {
   return named('quantize', () => {
     const to = checkDtype(dtype ?? 'int8');
-    const stored = rescale('Quantize', x, checkQuantization(given(x), options), to, to);
-    const fields = toCore(checkAnnotations({ quantization: options }, x.shape));
+    const quantization = checkQuantization(given(x), options);
+    const stored = rescale('Quantize', x, quantization, to, to);
+    const fields = toCore({ ...PLAIN, quantization });
     return Elements.lend([Tensor.elementsOf(stored)], ([handle = 0]) =>
       Tensor.adopt<D>(receiveTensors(core().withAnnotations(handle, fields))[0]),
     );

@@ -93,12 +93,8 @@ function locate(
       );
     }
     const index = locate(name, reshape(x, [given(x).size]), 0);
-    return flag(keepDims)
-      ? reshape(
-          index,
-          x.shape.map(() => 1),
-        )
-      : index;
+    const keptShape = x.shape.map(() => 1);
+    return flag(keepDims) ? reshape(index, keptShape) : index;
   });
 }
 

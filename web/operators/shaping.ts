@@ -119,8 +119,9 @@ export function split<D extends DType>(
   return named('split', () => {
     const sizes = typeof countOrSizes === 'number' ? null : integers(countOrSizes);
     const count = sizes?.length ?? integer(countOrSizes as number);
-    if (count < 1 || count > MOST_PARTS)
+    if (count < 1 || count > MOST_PARTS) {
       invalidArgument(`expected 1 to ${MOST_PARTS} parts, got ${count}`);
+    }
     return runMany('Split', [given(x), sizes], [integer(axis)], count);
   });
 }

@@ -1,11 +1,12 @@
 // Sends tensors in messages, wherever they lie in arrays and records. Neither side needs a core.
 
 import { type CoreAnnotations, fromCore, PLAIN, toCore } from '../annotations.ts';
-import { type DType, DTYPES, type TypedArray } from '../dtype.ts';
+import type { DType } from '../dtype.ts';
 import { tagOf } from '../errors.ts';
 import { Elements } from '../residency.ts';
 import { sizeOf } from '../shape.ts';
 import { Tensor } from '../tensor.ts';
+import { viewOf } from '../transfer.ts';
 
 interface PackedTensor {
   /** Tells it from feeds and results, whose keys are anything but whose values are never strings. */
@@ -61,8 +62,7 @@ export function unpack(packed: unknown): Omit<Parcel, 'transfer'> {
     const { tensorOf: dtype, shape, annotations: fields, elements } = object as PackedTensor;
     const annotations = fields ? fromCore(fields) : PLAIN;
     const header = { dtype, shape: [...shape], size: sizeOf(shape), annotations };
-    const View = DTYPES[dtype].array as unknown as new (buffer: ArrayBuffer) => TypedArray;
-    const data = Array.isArray(elements) ? elements : new View(elements);
+    const data = Array.isArray(elements) ? elements : viewOf(dtype, elements);
     const tensor = new Tensor(Elements.holding(header, data));
     tensors.push(tensor);
     return tensor;

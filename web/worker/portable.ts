@@ -2,9 +2,9 @@
 
 import { joinPieces } from '../download.ts';
 import { tagOf } from '../errors.ts';
-import { nodeModule } from '../host.ts';
+import { fileHost, nodeModule } from '../host.ts';
 import { type LoadJob, type Oversight, reportBytes } from '../local-load.ts';
-import { fileHost, locationOf, type ModelSource, readBytes } from '../source.ts';
+import { locationOf, type ModelSource, readBytes } from '../source.ts';
 
 /** The worker would resolve a relative URL against its own script. */
 function absolute(location: string): string {
@@ -28,8 +28,9 @@ export async function toPortableJob(
     const location = locationOf(source);
     if (location !== undefined) return absolute(location);
     // Node cannot send a blob that stands for a file.
-    if (['Blob', 'File'].includes(tagOf(source)) && !nodeModule('node:worker_threads'))
+    if (['Blob', 'File'].includes(tagOf(source)) && !nodeModule('node:worker_threads')) {
       return source;
+    }
     const bytes = await readBytes(source, { signal, onBytes: reportBytes(oversight, file) });
     const isCallers = ArrayBuffer.isView(source) || bytes.buffer === source;
     const owned = isCallers ? await joinPieces([bytes], signal) : bytes;

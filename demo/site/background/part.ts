@@ -20,8 +20,9 @@ let model: Model | undefined;
 
 function draw({ source, width, height }: Frame): void {
   for (const { canvas } of [backdrop, cutout, original]) {
-    if (canvas.width !== width || canvas.height !== height)
+    if (canvas.width !== width || canvas.height !== height) {
       Object.assign(canvas, { width, height });
+    }
   }
   stage.style.setProperty('--aspect', String(width / height));
   for (const context of [original, backdrop]) {
@@ -43,8 +44,9 @@ async function play(task: Task, frames: AsyncIterable<Frame>): Promise<void> {
     if (recent.push({ end, inModel }) > WINDOW) recent.shift();
     const elapsed = end - (recent[0]?.end ?? end);
     const total = recent.reduce((sum, one) => sum + one.inModel, 0);
-    if (elapsed > 0)
+    if (elapsed > 0) {
       byId('frame-rate').textContent = ((1000 * (recent.length - 1)) / elapsed).toFixed(0);
+    }
     byId('frame-time').textContent = formatTime(total / recent.length);
   }
 }

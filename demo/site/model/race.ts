@@ -14,8 +14,9 @@ function difference(ours: Arrays, theirs: Arrays): number {
   const differences = Object.entries(theirs).map(([name, expected]) => {
     const actual = ours[name];
     if (actual?.data.length !== expected.data.length) return NaN;
-    if (expected.dtype === 'string')
+    if (expected.dtype === 'string') {
       return Number(actual.data.some((text, at) => text !== expected.data[at]));
+    }
     const distance = largest(sub(numbers(actual), numbers(expected)));
     return distance <= 0 ? 0 : distance / largest(numbers(expected));
   });
@@ -24,8 +25,9 @@ function difference(ours: Arrays, theirs: Arrays): number {
 
 function describeDifference(relative: number): string {
   if (relative === 0) return 'The outputs are identical.';
-  if (Number.isNaN(relative))
+  if (Number.isNaN(relative)) {
     return 'The outputs differ in size, or hold values that are not finite.';
+  }
   const size = `The outputs differ by up to ${relative.toExponential(1)} of their largest value.`;
   return relative <= TOLERANCE ? size : `${size} Expect that only of a quantised or random model.`;
 }

@@ -58,9 +58,8 @@ function watchBatches(batcher: Batcher, total: number, { report }: Task): () => 
     byId('batches').replaceChildren(...[...sizes.values()].slice(-BATCHES_SHOWN).map(batchColumn));
     byId('sentence-count').textContent = String(answered);
     byId('batch-count').textContent = String(batches);
-    byId('sentence-rate').textContent = ((1000 * answered) / (performance.now() - start)).toFixed(
-      0,
-    );
+    const seconds = (performance.now() - start) / 1000;
+    byId('sentence-rate').textContent = (answered / seconds).toFixed(0);
     report(`Reading sentence ${answered} of ${total}`, answered / total);
   };
 }
