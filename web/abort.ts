@@ -1,5 +1,16 @@
 // What long tasks need in order to be stopped.
 
+import { invalidArgument, show } from './errors.ts';
+
+/** @internal Begins a call that takes a signal: throws if that is no signal, or is aborted. */
+export function checkSignal(signal: AbortSignal | null | undefined): void {
+  if (signal === undefined || signal === null) return;
+  if (typeof signal.throwIfAborted !== 'function') {
+    invalidArgument(`signal: expected an AbortSignal, got ${show(signal)}`);
+  }
+  signal.throwIfAborted();
+}
+
 const listenersOf = new WeakMap<AbortSignal, Set<() => void>>();
 
 /**

@@ -1,6 +1,6 @@
 // The queue that turns concurrent requests into batches.
 
-import { nextTurn, onAbort } from './abort.ts';
+import { checkSignal, nextTurn, onAbort } from './abort.ts';
 import type { Tensors } from './batch.ts';
 import { type BatchAxes, fits, type Layout, layoutOf, place } from './batch-layout.ts';
 import { ASYNC_DISPOSE, DISPOSE } from './dispose.ts';
@@ -111,7 +111,7 @@ export class Batcher {
     feeds: Feeds,
     { signal }: Pick<RunOptions, 'signal'> = {},
   ): Promise<Results> {
-    signal?.throwIfAborted();
+    checkSignal(signal);
     if (this.#isClosed) throw new LanewiseError('DISPOSED', 'the batcher has been closed');
     const given = checkFeeds(this.#signature, feeds);
     const isValid = given.every(({ input, feed }) =>
@@ -160,9 +160,11 @@ export class Batcher {
     if (!signal) return outcome;
 
     const abort = (): void => {
-      request.reject(signal.reason);
+      const wasQueued = this.#queue.delete(request);
+      if (wasQueued) release(request);
+      // Only a run that is under way can tell whether the abort came in time to spare the state.
+      if (wasQueued || !this.#model.hasState) request.reject(signal.reason);
       request.onAbort?.();
-      if (this.#queue.delete(request)) release(request);
       this.#wake?.();
     };
     return outcome.finally(onAbort(signal, abort));

@@ -1,5 +1,5 @@
-import { onAbort } from './abort.ts';
-import { invalidArgument, show } from './errors.ts';
+import { checkSignal, onAbort } from './abort.ts';
+import { invalidArgument, show, tagOf } from './errors.ts';
 import { type ExternalData, originOf } from './external.ts';
 import { loadLocally } from './local-load.ts';
 import { Model } from './model.ts';
@@ -29,7 +29,12 @@ export interface LoadOptions {
   externalData?: ExternalData;
 }
 
-const OPTION_TYPES = { onProgress: 'function', cache: 'boolean', worker: 'boolean' } as const;
+const OPTION_TYPES = {
+  onProgress: 'function',
+  cache: 'boolean',
+  worker: 'boolean',
+  optimize: 'boolean',
+} as const;
 
 function checkOptions(options: LoadOptions): void {
   for (const [name, type] of Object.entries(OPTION_TYPES)) {
@@ -38,13 +43,17 @@ function checkOptions(options: LoadOptions): void {
       invalidArgument(`${name}: expected a ${type}, got ${show(value)}`);
     }
   }
+  const { externalData = {} } = options;
+  if (tagOf(externalData) !== 'Object') {
+    invalidArgument(`externalData: expected an object keyed by name, got ${show(externalData)}`);
+  }
 }
 
 /** Loads an ONNX or TFLite model. The format is told from the bytes. */
 export async function loadModel(source: ModelSource, options: LoadOptions = {}): Promise<Model> {
   checkOptions(options);
   const { signal, onProgress, worker, cache = false, optimize = true, externalData = {} } = options;
-  signal?.throwIfAborted();
+  checkSignal(signal);
 
   // Whatever ends the load, be it an abort or a callback that throws, also ends its downloads.
   const ending = new AbortController();

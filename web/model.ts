@@ -1,3 +1,4 @@
+import { checkSignal } from './abort.ts';
 import type { Batch, Tensors } from './batch.ts';
 import { ASYNC_DISPOSE, DISPOSE } from './dispose.ts';
 import type { Engine, Entry } from './engine.ts';
@@ -111,7 +112,7 @@ export class Model {
 
   /** The signature that a call is for, if the call may go ahead. */
   #entry({ signal, signature }: RunOptions): Entry {
-    signal?.throwIfAborted();
+    checkSignal(signal);
     this.#checkAlive();
     return this.entryNamed(signature);
   }

@@ -104,7 +104,7 @@ export class Tensor<D extends DType = DType> implements Annotations {
   /** A deep copy, with every attribute. */
   clone(): Tensor<D> {
     const elements = this.#elements;
-    if (!isConnected()) return new Tensor(Elements.of(elements.header, elements.peek(), true));
+    if (!isConnected()) return new Tensor(Elements.holding(elements.header, elements.snapshot()));
     return Elements.lend([elements], ([handle = 0]) =>
       Tensor.adopt(receiveTensors(core().cloneTensor(handle))[0]),
     );

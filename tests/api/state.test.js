@@ -1,4 +1,4 @@
-import { loadModel } from 'lanewise';
+import { createBatcher, loadModel } from 'lanewise';
 
 import { i32 } from '../support/arrays.js';
 import { expectFailure, toTensors } from '../support/lanewise.js';
@@ -36,10 +36,15 @@ describe.each(BOTH_PLACES)('%s', (_, options) => {
     await expectFailure(run, 'INVALID_ARGUMENT', '"other"', '"count"');
   });
 
-  test('a run that is aborted changes the state only if it resolves', async () => {
+  test.each([
+    ['a run', (model) => model],
+    ["a batcher's request", createBatcher],
+  ])('%s that is aborted changes the state only if it resolves', async (_, runnerOf) => {
     await using model = await loadModel(COUNTER, options);
     const controller = new AbortController();
-    const running = model.run(at(0), { signal: controller.signal });
+    const running = runnerOf(model).run(at(0), { signal: controller.signal });
+    // A batcher has now handed it to the model.
+    await Promise.resolve();
     controller.abort();
     const [{ status }] = await Promise.allSettled([running]);
     expect(await count(model)).toBe(status === 'fulfilled' ? 12 : 11);

@@ -1,7 +1,8 @@
 import { getEventListeners } from 'node:events';
 
-import { loadModel } from 'lanewise';
+import { createBatcher, loadModel } from 'lanewise';
 
+import { expectFailure } from '../support/lanewise.js';
 import { BOTH_PLACES, COUNTING, endless, expectCounts, upTo } from './support.js';
 
 const reason = { why: 'only this very object will do' };
@@ -29,6 +30,13 @@ describe.each(BOTH_PLACES)('%s', (_, options) => {
     ahead.abort(42);
     await expect(first).rejects.toBe(42);
     await third;
+  });
+
+  test('a controller in place of its signal is refused', async () => {
+    for (const runner of [model, createBatcher(model)]) {
+      const run = () => runner.run(upTo(1), { signal: new AbortController() });
+      await expectFailure(run, 'INVALID_ARGUMENT', 'signal', 'AbortController');
+    }
   });
 
   test('another model runs meanwhile', async () => {

@@ -1,4 +1,4 @@
-import { loadModel, tensor } from 'lanewise';
+import { createBatcher, loadModel, tensor } from 'lanewise';
 
 import { counting, f32, STORAGE } from '../support/arrays.js';
 import { EXACT, expectClose } from '../support/close.js';
@@ -105,11 +105,10 @@ describe('an error keeps its class, code and message', () => {
     ['a disposed tensor', () => changed((value) => value.dispose()), 'DISPOSED', /offset/],
     ['detached data', () => changed(detach), 'INVALID_ARGUMENT', /transferred/],
   ])('for %s', async (_, offset, code, mention) => {
-    await expectFailure(
-      () => example.run({ ...exampleTensors(), offset: offset() }),
-      code,
-      mention,
-    );
+    for (const runner of [example, createBatcher(example)]) {
+      const run = () => runner.run({ ...exampleTensors(), offset: offset() });
+      await expectFailure(run, code, mention);
+    }
     await expectExampleRuns(example);
   });
 

@@ -92,6 +92,8 @@ describe.each(BOTH_PLACES)('%s', (_, options) => {
     withModel(urlOf('/whole'), (model) => expectExampleRuns(model), { ...options, cache: true }));
 });
 
-test.each(['onProgress', 'cache', 'worker'])('%s of the wrong type is refused', (name) =>
-  expectFailure(() => loadModel(EXAMPLE, { [name]: 'yes' }), 'INVALID_ARGUMENT', name, '"yes"'),
+test.each(['signal', 'onProgress', 'cache', 'worker', 'optimize', 'externalData'])(
+  '%s of the wrong type is refused',
+  (name) =>
+    expectFailure(() => loadModel(EXAMPLE, { [name]: 'yes' }), 'INVALID_ARGUMENT', name, '"yes"'),
 );
