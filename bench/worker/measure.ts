@@ -8,18 +8,21 @@ import { CATALOGUE } from '../../scripts/models/catalogue.ts';
 import { sleep } from '../harness/race.ts';
 import { toTensors } from '../harness/runtimes.ts';
 
-export type SourceKind = 'URL' | 'Response' | 'bytes';
+export type SourceKind = 'URL' | 'Blob' | 'bytes' | 'Response';
 
 /** `url` is that of ResNet-50. */
 export type Request =
   | { measure: 'round trip' }
   | { measure: 'stall'; url: string; source: SourceKind; worker: boolean }
+  | { measure: 'unread response'; url: string }
   | { measure: 'abort'; url: string };
 
 const ROUNDS = 15;
 /** Enough for the coarse clock of an ordinary page. */
 const CALLS_PER_ROUND = 200;
 const ABORTS = 10;
+/** Enough for a local server to send the whole model. */
+const DOWNLOAD_MS = 500;
 
 const resNetFeeds = (): Feeds => toTensors(lanewise, CATALOGUE['resnet-50'].feeds());
 
@@ -65,17 +68,31 @@ async function watchMainThread(work: () => Promise<void>): Promise<number[]> {
   return [longTasks, longest];
 }
 
+const SOURCES: Record<SourceKind, (url: string) => Promise<ModelSource>> = {
+  URL: (url) => Promise.resolve(url),
+  Blob: async (url) => (await fetch(url)).blob(),
+  bytes: async (url) => (await fetch(url)).arrayBuffer(),
+  Response: (url) => fetch(url),
+};
+
 async function stall(url: string, kind: SourceKind, worker: boolean): Promise<number[]> {
   const feeds = resNetFeeds();
-  let source: ModelSource = url;
-  if (kind === 'Response') source = await fetch(url);
-  if (kind === 'bytes') source = await (await fetch(url)).arrayBuffer();
+  const source = await SOURCES[kind](url);
   // Ends the task that made the feeds and the source.
   await sleep(20);
   return watchMainThread(async () => {
     const model = await loadModel(source, { worker, onProgress: () => undefined });
     for (let run = 0; run < 3; run++) await model.run(feeds);
     await model.dispose();
+  });
+}
+
+/** The control for a `Response` source: what the browser does to the main thread by itself. */
+async function unreadResponse(url: string): Promise<number[]> {
+  const { body } = await fetch(url);
+  return watchMainThread(async () => {
+    await sleep(DOWNLOAD_MS);
+    await body?.cancel();
   });
 }
 
@@ -116,6 +133,8 @@ export default function measure(request: Request): Promise<number[]> {
       return roundTrip();
     case 'stall':
       return stall(request.url, request.source, request.worker);
+    case 'unread response':
+      return unreadResponse(request.url);
     case 'abort':
       return abort(request.url);
   }

@@ -4,28 +4,50 @@ import type { Suite } from '../harness/suite.ts';
 import { formatTable } from '../harness/table.ts';
 import type { Request, SourceKind } from './measure.ts';
 
-/** Each request, and the names of the figures that it gives. */
-function requestsFor(url: string): [Request, ...names: string[]][] {
-  const stall = (source: SourceKind, worker: boolean): [Request, ...string[]] => {
-    const what = worker ? `From ${source}` : 'With no worker';
-    const request = { measure: 'stall', url, source, worker } as const;
-    return [request, `${what}: tasks over 50 ms`, `${what}: longest wait, ms`];
-  };
+/** A long task comes only in some loads, so the main thread is watched on this many pages. */
+const WATCHED_PAGES = 5;
+
+interface Trial {
+  request: Request;
+  /** Of the figures that the request gives. Each is the worst of its pages. */
+  names: string[];
+  pages: number;
+}
+
+function trialsFor(url: string): Trial[] {
+  const watch = (what: string, request: Request, pages = WATCHED_PAGES): Trial => ({
+    request,
+    names: [`${what}: tasks over 50 ms`, `${what}: longest wait, ms`],
+    pages,
+  });
+  const load = (source: SourceKind) =>
+    watch(`From ${source}`, { measure: 'stall', url, source, worker: true });
   return [
-    [{ measure: 'round trip' }, 'Round trip, ms'],
-    stall('URL', true),
-    stall('Response', true),
-    stall('bytes', true),
-    stall('URL', false),
-    [{ measure: 'abort', url }, 'Abort to rejection, ms', 'Abort to a free worker, ms'],
+    { request: { measure: 'round trip' }, names: ['Round trip, ms'], pages: 1 },
+    ...(['URL', 'Blob', 'bytes', 'Response'] as const).map(load),
+    watch('A fetch alone', { measure: 'unread response', url }),
+    watch('With no worker', { measure: 'stall', url, source: 'URL', worker: false }, 1),
+    {
+      request: { measure: 'abort', url },
+      names: ['Abort to rejection, ms', 'Abort to a free worker, ms'],
+      pages: 1,
+    },
   ];
 }
 
+async function worstOf({ request, pages }: Trial, measure: Measure<Request, number[]>) {
+  let worst: number[] = [];
+  for (let page = 0; page < pages; page++) {
+    worst = (await measure(request)).map((figure, index) => Math.max(figure, worst[index] ?? 0));
+  }
+  return worst;
+}
+
 export const runWorkerSuite: Suite = async (_, options) => {
-  const requests = requestsFor(urlOf(await ensureModel('resnet-50')));
+  const trials = trialsFor(urlOf(await ensureModel('resnet-50')));
   const measureAll = async (measure: Measure<Request, number[]>) => {
     const figures: number[] = [];
-    for (const [request] of requests) figures.push(...(await measure(request)));
+    for (const trial of trials) figures.push(...(await worstOf(trial, measure)));
     return { figures };
   };
   // A worker takes as many threads as its page allows, which the usual heading would not say.
@@ -33,8 +55,8 @@ export const runWorkerSuite: Suite = async (_, options) => {
   const { machine, figures: isolated } = await withBrowser('worker', quiet, measureAll);
   const ordinary = await withBrowser('worker', { ...quiet, isolated: false }, measureAll);
 
-  const rows = requests
-    .flatMap(([, ...names]) => names)
+  const rows = trials
+    .flatMap(({ names }) => names)
     .map((name, row) => ({
       name,
       isolated: isolated[row] ?? NaN,
