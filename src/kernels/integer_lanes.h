@@ -110,7 +110,6 @@ class TileWriter {
   TileWriter(const SumTarget& target, Range columns, const int32_t* columnSums, int32_t factor,
              std::byte* spare);
 
-  size_t columns() const { return columns_; }
   std::span<const ColumnTerms> panels() const {
     return {terms_.data(), divideUp(columns_, kIntegerPanelWidth)};
   }

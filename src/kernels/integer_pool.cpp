@@ -4,6 +4,10 @@
 
 namespace lanewise::kernels {
 
+size_t maxPoolWorkspaceBytes(const Window& window, size_t channels) {
+  return checkedAdd(checkedMultiply(window.width.input, channels), simd::kVectorBytes);
+}
+
 // First down the window's lines, into one line of unsigned bytes, and then along that.
 void maxPoolBytes(const Window& window, size_t channels, Activations input, uint8_t* output,
                   uint8_t* workspace, Range outputLines) {

@@ -5,9 +5,7 @@
 
 namespace lanewise::kernels {
 
-inline size_t maxPoolWorkspaceBytes(const Window& window, size_t channels) {
-  return checkedAdd(checkedMultiply(window.width.input, channels), 16);
-}
+size_t maxPoolWorkspaceBytes(const Window& window, size_t channels);
 
 /// Max pooling of bytes, which ignores the padding.
 void maxPoolBytes(const Window& window, size_t channels, Activations input, uint8_t* output,

@@ -4,11 +4,10 @@
 #include <utility>
 
 #include "kernels/copy.h"
+#include "kernels/mirror.h"
 
 namespace lanewise::kernels {
 namespace {
-
-int64_t wrapped(int64_t index, int64_t period) { return (index % period + period) % period; }
 
 /// The byte offset in the input of an output index, or nothing where the fill value goes.
 std::optional<size_t> sourceOf(const PadAxis& axis, PadMode mode, size_t outputIndex) {
@@ -18,13 +17,9 @@ std::optional<size_t> sourceOf(const PadAxis& axis, PadMode mode, size_t outputI
     switch (mode) {
       case PadMode::Constant: return std::nullopt;
       case PadMode::Edge: index = std::clamp<int64_t>(index, 0, length - 1); break;
-      case PadMode::Wrap: index = wrapped(index, length); break;
+      case PadMode::Wrap: index = wrappedIndex(index, length); break;
       case PadMode::Reflect:
-      case PadMode::Symmetric: {
-        const int64_t turn = mode == PadMode::Reflect ? 2 * length - 2 : 2 * length - 1;
-        index = wrapped(index, mode == PadMode::Reflect ? std::max<int64_t>(turn, 1) : turn + 1);
-        if (index >= length) index = turn - index;
-      }
+      case PadMode::Symmetric: index = mirroredIndex(index, length, mode == PadMode::Symmetric);
     }
   }
   return (axis.kept.begin + static_cast<size_t>(index)) * axis.stride;

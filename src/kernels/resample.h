@@ -7,6 +7,12 @@
 
 namespace lanewise::kernels {
 
+/// Keys' cubic filter with the coefficient `a`, at a distance `x` from 0 to 2.
+template <class T>
+T cubicWeight(T a, T x) {
+  return x <= 1 ? ((a + 2) * x - (a + 3)) * x * x + 1 : ((x - 5) * x + 8) * x * a - 4 * a;
+}
+
 /// Resampling along one axis: each output index is a weighted sum of `taps` input indices.
 struct Resampling {
   AxisSplit input;

@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "kernels/mirror.h"
+#include "kernels/resample.h"
 #include "simd/vector.h"
 
 namespace lanewise::kernels {
@@ -33,20 +35,13 @@ void accumulate(float* output, const float* pixel, float weight, size_t channels
   accumulate(output, pixel, weight, channels, [](auto a, auto b) { return simd::maximum(a, b); });
 }
 
-/// Keys' kernel, with the coefficient that PyTorch and OpenCV use.
-float cubicWeight(float distance) {
-  constexpr float kA = -0.75F;
-  return distance <= 1 ? ((kA + 2) * distance - (kA + 3)) * distance * distance + 1
-                       : ((distance - 5) * distance + 8) * distance * kA - 4 * kA;
-}
+/// The one that PyTorch and OpenCV use.
+constexpr float kCubicCoefficient = -0.75F;
 
 int64_t folded(Border border, int64_t index, int64_t length) {
   if (border == Border::Zeros || (index >= 0 && index < length)) return index;
   if (border == Border::Edge || length <= 1) return index < 0 ? 0 : length - 1;
-  const int64_t repeated = border == Border::Symmetric ? 1 : 0;
-  const int64_t period = 2 * (length - 1 + repeated);
-  const int64_t phase = (index % period + period) % period;
-  return phase < length ? phase : period - repeated - phase;
+  return mirroredIndex(index, length, border == Border::Symmetric);
 }
 
 [[gnu::noinline]] Taps tapsAt(Sampler sampler, float position, size_t length) {
@@ -63,7 +58,7 @@ int64_t folded(Border border, int64_t index, int64_t length) {
     taps.indices[taps.count] = static_cast<size_t>(index);
     taps.weights[taps.count++] = sampler.taps == 1   ? 1
                                  : sampler.taps == 2 ? 1 - distance
-                                                     : cubicWeight(distance);
+                                                     : cubicWeight(kCubicCoefficient, distance);
   }
   return taps;
 }

@@ -34,6 +34,14 @@ inline DType requireInteger(DType dtype) {
   return dtype;
 }
 
+/// Indices are read as int64, which has no room for every uint64.
+inline DType requireIndices(DType dtype) {
+  if (requireInteger(dtype) == DType::Uint64) {
+    fail(ErrorCode::TypeMismatch, "indices cannot be uint64; cast them to int64");
+  }
+  return dtype;
+}
+
 /// For an operator that has only a float32 kernel, which the 16-bit floats are converted for.
 inline DType requireFloat32Kernel(DType dtype) {
   if (hubOf(dtype) != DType::Float32) {
@@ -45,6 +53,18 @@ inline DType requireFloat32Kernel(DType dtype) {
 inline void requireOneElement(const TensorInfo& input) {
   if (product(input.dims).conflictsWith(1)) {
     fail(ErrorCode::ShapeMismatch, "expected a single value, got ", input);
+  }
+}
+
+/// Whether both have one rank, and no axis is known to differ.
+inline bool dimsAgree(const Dims& a, const Dims& b) {
+  return std::ranges::equal(a, b, [](Dim x, Dim y) { return !x.conflictsWith(y); });
+}
+
+/// An absent input passes.
+inline void requireDims(const TensorInfo* input, std::string_view what, const Dims& dims) {
+  if (input && !dimsAgree(input->dims, dims)) {
+    fail(ErrorCode::ShapeMismatch, "expected ", what, " of ", dims, ", got ", input->dims);
   }
 }
 

@@ -15,9 +15,6 @@ bool isTrue(const TensorInfo& condition) {
   return *condition.data != std::byte{0};
 }
 
-/// What holds of a value whatever its elements are.
-TensorInfo outline(const Value* value) { return eitherOf(value->info, value->info); }
-
 /// An operator whose outputs were inferred when its subgraphs were built.
 struct ControlFlow : DynamicOperator {
   void infer(Inputs /*inputs*/, Outputs outputs) const final {
@@ -102,7 +99,7 @@ bool widen(TensorInfo& assumed, const TensorInfo& next) {
 
 /// Of a sequence with one such value from each iteration. Symbols may differ between those.
 TensorInfo collectionOf(const Value* value) {
-  TensorInfo sequence = outline(value);
+  TensorInfo sequence = outlineOf(value->info);
   if (std::exchange(sequence.isSequence, true)) {
     fail(ErrorCode::Unsupported, "a loop cannot collect sequences");
   }
@@ -141,7 +138,7 @@ Values addLoop(Graph& graph, const LoopInputs& inputs, const LoopBuilder& buildB
 
   auto op = std::make_unique<Loop>();
   op->carriedCount = inputs.carried.size();
-  for (const Value* value : inputs.carried) op->inferred.push_back(outline(value));
+  for (const Value* value : inputs.carried) op->inferred.push_back(outlineOf(value->info));
   // The body is built for the first iteration's shapes, and again until it keeps what it assumes.
   for (bool widened = true; widened;) {
     op->subgraphs.clear();

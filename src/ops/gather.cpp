@@ -65,9 +65,7 @@ void gatherScales(TensorInfo& output, size_t axis, Inputs inputs) {
 }  // namespace
 
 DType Indexing::inferType(Inputs inputs) const {
-  if (requireInteger(inputs[1].dtype) == DType::Uint64) {
-    fail(ErrorCode::TypeMismatch, "indices cannot be uint64; cast them to int64");
-  }
+  requireIndices(inputs[1].dtype);
   return inputs[0].dtype;
 }
 

@@ -1,6 +1,6 @@
 #include "ops/integer_lstm.h"
 
-#include "base/error.h"
+#include "ops/checks.h"
 
 namespace lanewise::ops {
 namespace {
@@ -8,8 +8,7 @@ namespace {
 enum Input : uint8_t { Sums, Weights, Hidden, Cell };
 
 void require(const TensorInfo& input, DType dtype, const Dims& dims) {
-  const auto agree = [](Dim a, Dim b) { return !a.conflictsWith(b); };
-  if (input.dtype != dtype || !std::ranges::equal(input.dims, dims, agree)) {
+  if (input.dtype != dtype || !dimsAgree(input.dims, dims)) {
     fail(ErrorCode::ShapeMismatch, "expected ", dtype, " ", dims, ", got ", input);
   }
 }

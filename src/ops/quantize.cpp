@@ -107,7 +107,7 @@ void Scaling::infer(Inputs inputs, Outputs outputs) const {
     expected = dims;
     expected[along] = dims[along].isNumber() ? (dims[along] + (blockSize - 1)) / blockSize : Dim();
   }
-  if (!std::ranges::equal(scales, expected, [](Dim a, Dim b) { return !a.conflictsWith(b); })) {
+  if (!dimsAgree(scales, expected)) {
     fail(ErrorCode::ShapeMismatch, "expected one scale or ", expected, " for axis ", axis, " of ",
          dims, ", got ", scales);
   }

@@ -1,21 +1,14 @@
 #include "ops/recurrent.h"
 
-#include "base/error.h"
 #include "kernels/gemm.h"
 #include "kernels/normalize.h"
+#include "ops/checks.h"
 
 namespace lanewise::ops {
 namespace {
 
 using enum Function;
 using enum Recurrent::Input;
-
-void requireDims(const TensorInfo* input, std::string_view what, const Dims& dims) {
-  const auto agree = [](Dim a, Dim b) { return !a.conflictsWith(b); };
-  if (input && !std::ranges::equal(input->dims, dims, agree)) {
-    fail(ErrorCode::ShapeMismatch, "expected ", what, " of ", dims, ", got ", input->dims);
-  }
-}
 
 /// output = function(a, b), over rows of floats.
 void combine(Function function, const float* a, const float* b, float* output, size_t count) {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/size.h"
+#include "kernels/resample.h"
 
 namespace lanewise::ops {
 namespace {
@@ -46,9 +47,7 @@ double nearest(NearestRounding rounding, const AxisResize& axis, double position
 /// The triangle filter, or Keys' cubic.
 double filterWeight(const Sampling& sampling, double x) {
   if (sampling.interpolation == Interpolation::Linear) return std::max(1 - x, 0.0);
-  const double a = sampling.cubicCoefficient;
-  if (x <= 1) return ((a + 2) * x - (a + 3)) * x * x + 1;
-  return x < 2 ? ((x - 5) * x + 8) * x * a - 4 * a : 0;
+  return x < 2 ? kernels::cubicWeight(sampling.cubicCoefficient, x) : 0;
 }
 
 }  // namespace

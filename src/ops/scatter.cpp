@@ -49,7 +49,8 @@ struct Targets {
 }  // namespace
 
 DType Scatter::inferType(Inputs inputs) const {
-  const DType dtype = Gather(GatherAttributes()).inferType(inputs);
+  requireIndices(inputs[1].dtype);
+  const DType dtype = inputs[0].dtype;
   if (inputs[2].dtype != dtype) {
     fail(ErrorCode::TypeMismatch, "expected updates of ", dtype, ", got ", inputs[2].dtype);
   }
@@ -60,11 +61,7 @@ void Scatter::infer(Inputs inputs, Outputs outputs) const {
   // The updates have the shape that the matching gather would give.
   TensorInfo gathered;
   (axis ? make<GatherElements>({*axis}) : make<GatherNd>({}))->infer(inputs, {&gathered, 1});
-  const Dims& updates = inputs[2].dims;
-  if (gathered.ranked && !std::ranges::equal(gathered.dims, updates,
-                                             [](Dim a, Dim b) { return !a.conflictsWith(b); })) {
-    fail(ErrorCode::ShapeMismatch, "expected updates of ", gathered.dims, ", got ", updates);
-  }
+  if (gathered.ranked) requireDims(&inputs[2], "updates", gathered.dims);
   outputs[0].setDims(inputs[0].dims);
 }
 

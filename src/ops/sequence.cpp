@@ -12,7 +12,7 @@ using Items = std::vector<Tensor>;
 /// What is known of every tensor of a sequence.
 TensorInfo itemOf(const TensorInfo& sequence) {
   if (!sequence.isSequence) fail(ErrorCode::TypeMismatch, "expected a sequence, got ", sequence);
-  TensorInfo item = eitherOf(sequence, sequence);
+  TensorInfo item = outlineOf(sequence);
   item.isSequence = false;
   return item;
 }
@@ -85,7 +85,7 @@ struct Simple final : DynamicOperator {
 };
 
 OperatorPtr simple(std::string_view name, Simple::Infer infer, Simple::Run run) {
-  return OperatorPtr(new Simple(name, infer, run));
+  return adopt(new Simple(name, infer, run));
 }
 
 struct Empty final : WithAttributes<EmptyAttributes, DynamicOperator> {
@@ -107,7 +107,7 @@ struct SplitToSequence final : WithAttributes<SplitToSequenceAttributes, Dynamic
   OperatorTraits traits() const override { return dynamicTraits("SplitToSequence"); }
 
   void infer(Inputs inputs, Outputs outputs) const override {
-    TensorInfo& parts = outputs[0] = sequenceOf(eitherOf(inputs[0], inputs[0]));
+    TensorInfo& parts = outputs[0] = sequenceOf(outlineOf(inputs[0]));
     if (!parts.ranked) return;
     const size_t cut = resolveAxis(axis, parts.rank());
     parts.dims[cut] = inputs.optional(1) ? Dim() : 1;
@@ -243,7 +243,7 @@ OperatorPtr hasValue() {
 
 OperatorPtr unwrap() {
   return simple(
-      "Unwrap", [](Inputs inputs) { return eitherOf(inputs[0], inputs[0]); },
+      "Unwrap", [](Inputs inputs) { return outlineOf(inputs[0]); },
       [](Inputs inputs, TensorInfo& output) {
         if (!inputs[0].hasValue()) fail(ErrorCode::InvalidArgument, "the optional is absent");
         output = inputs[0];

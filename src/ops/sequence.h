@@ -6,6 +6,9 @@
 // negative position counts from the end.
 namespace lanewise::ops {
 
+/// The type and shape of a value, without its elements.
+inline TensorInfo outlineOf(const TensorInfo& info) { return eitherOf(info, info); }
+
 struct EmptyAttributes {
   DType dtype = DType::Float32;
   bool isSequence = true;

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "simd/vector.h"
+#include "simd/integer.h"
 
 // Vector transcendentals. The float versions are minimax fits in relative error, good to a few
 // units in the last place. The double versions call the C library for each lane.
@@ -30,11 +30,9 @@ struct SplitExp {
 };
 
 inline SplitExp splitExp(Floats x) {
-  // Adding this rounds to an integer, and leaves it in the low bits of the sum.
-  constexpr float kRounder = 0x1.8p23F;
   const Floats shifted =
-      multiplyAdd(x, constant<std::numbers::log2e_v<float>>(), constant<kRounder>());
-  const Floats whole = shifted - constant<kRounder>();
+      multiplyAdd(x, constant<std::numbers::log2e_v<float>>(), constant<kRoundingShift>());
+  const Floats whole = shifted - constant<kRoundingShift>();
   // ln 2 in two parts, the first short enough for an exact product.
   Floats rest = multiplyAdd(whole, constant<-0x1.62e4p-1F>(), x);
   rest = multiplyAdd(whole, constant<-0x1.7f7d1cp-20F>(), rest);
