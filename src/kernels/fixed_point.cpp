@@ -14,7 +14,7 @@ consteval int32_t fixed(double value, int32_t wholeBits = 0) {
   return (static_cast<int32_t>(value * (1 << (16 - wholeBits))) + 1) / 2;
 }
 
-/// The bits before the point add up.
+/// The product has as many bits before the point as both factors together.
 int32_t times(int32_t a, int32_t b) { return (a * b + (1 << 14)) >> 15; }
 
 /// e to the power of -x, for x of zero or more.
@@ -44,8 +44,9 @@ int32_t decay(int32_t x, int32_t wholeBits) {
 int32_t twoOverOnePlus(int32_t x) {
   const int32_t half = (x + kOne + 1) / 2;
   int32_t guess = fixed(48 / 17., 2) + times(half, -fixed(32 / 17., 2));
-  for (size_t step = 0; step < 3; ++step)
+  for (size_t step = 0; step < 3; ++step) {
     guess += 4 * times(guess, fixed(1, 2) - times(half, guess));
+  }
   return guess;
 }
 

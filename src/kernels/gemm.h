@@ -22,7 +22,7 @@ struct Gemm {
   float* c;
   size_t cStride;
   Finish finish;
-  /// Whether `b` is known to be, so that zeros in `a` may be passed over.
+  /// `b` is known to hold no NaN or infinity, so zeros in `a` may be passed over.
   bool isFinite = false;
   /// Where in a row of `a` each step of the depth reads, if not in order.
   const size_t* aOffsets = nullptr;

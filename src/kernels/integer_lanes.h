@@ -27,7 +27,7 @@ class DotProduct {
   simd::Ints ones_ = simd::constant<0x10001>();
 };
 
-/// Calls `visitor.operator()<Kind>()`. The two single instructions are one and the same in wasm.
+/// Calls `visitor.operator()<Kind>()`. `SignedBytes` is the same wasm code as `UnsignedBytes`.
 void visitDot(Dot dot, const auto& visitor) {
   if constexpr (simd::kHasByteDots) {
     if (dot == Dot::BytePairs) return visitor.template operator()<Dot::BytePairs>();
@@ -51,7 +51,7 @@ void visitKernel(Dot dot, const SumTarget& target, const auto& visitor) {
 struct ByteRounder {
   explicit ByteRounder(const SumTarget& target);
 
-  /// Takes `value * sign + shift`.
+  /// Each argument is `value * sign + shift`.
   [[gnu::always_inline]] simd::Bytes operator()(simd::Floats a, simd::Floats b, simd::Floats c,
                                                 simd::Floats d) const {
     simd::Bytes bytes =
@@ -76,7 +76,7 @@ template <class T>
 using ByColumn = std::array<simd::Vector<T>, 2>;
 static_assert(sizeof(ByColumn<float>) == kIntegerPanelWidth * sizeof(float));
 
-/// What one panel's sums start from, and the line that they are then put through.
+/// What one panel's sums start from, and the scales and offsets that they then take.
 struct ColumnTerms {
   ByColumn<int32_t> start;
   ByColumn<float> scales;
@@ -126,7 +126,7 @@ class TileWriter {
     const auto scaled = [&](size_t index) {
       const ColumnTerms& own = TermStep == 0 ? first : terms[std::min(index / 2, count - 1)];
       const simd::Floats sums = simd::toFloats(tile.vectors[index]);
-      // Rounded twice, bytes are those of other runtimes. Their offsets are all the shift.
+      // Not fused, so that bytes match those of other runtimes. Every offset is the same shift.
       if constexpr (ToBytes) return sums * own.scales[index % 2] + first.offsets[0];
       return simd::multiplyAdd(sums, own.scales[index % 2], own.offsets[index % 2]);
     };

@@ -13,8 +13,9 @@ int32_t toShort(int64_t value) {
                               size_t count) {
   int32_t sum = 0;
 #pragma clang loop vectorize_width(8)
-  for (size_t at = 0; at < count; ++at)
+  for (size_t at = 0; at < count; ++at) {
     sum += weights[at] * static_cast<int16_t>(hidden[at] - zeroPoint);
+  }
   return sum;
 }
 

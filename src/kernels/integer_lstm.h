@@ -15,10 +15,10 @@ struct IntegerCell {
   /// From the sums of the input, and those of the hidden state, to a gate's argument.
   std::array<Multiplier, 4> fromInput;
   std::array<Multiplier, 4> fromHidden;
-  /// From 30 bits after the point.
+  /// From the output gate times the activated cell, with 30 bits after the point, to the state.
   Multiplier toHidden;
   int32_t hiddenZeroPoint = 0;
-  /// From 0 to 6.
+  /// How many of the cell's 16 bits are before the point: 0 to 6.
   int32_t cellWholeBits = 0;
   /// In the cell's own steps. Zero for none.
   int32_t cellClip = 0;

@@ -108,8 +108,9 @@ struct Reducer {
 
   static void run(AxisSplit shape, const T* input, T* output, Range units) {
     if constexpr (std::is_same_v<T, float>) {
-      if (shape.inner == 1 && shape.length > 0 && shape.length < 2 * kWidth)
+      if (shape.inner == 1 && shape.length > 0 && shape.length < 2 * kWidth) {
         return reduceShortRows(shape.length, input, output, units);
+      }
     }
     if (shape.inner == 1) return reduceRows(shape.length, input, output, units);
     forEachRow(units, shape.inner, [&](size_t outer, Range columns) {
@@ -163,8 +164,7 @@ void argExtreme(ArgSearch search, DType hub, AxisSplit shape, const void* input,
   });
 }
 
-void cumulativeSum(Scan scan, DType hub, AxisSplit shape, const void* input, void* output,
-                   Range units) {
+void cumulate(Scan scan, DType hub, AxisSplit shape, const void* input, void* output, Range units) {
   visitRealHub(hub, [&]<class T> {
     const size_t step = scan.reverse ? -shape.inner : shape.inner;
     const size_t first = scan.reverse ? (shape.length - 1) * shape.inner : 0;

@@ -35,7 +35,7 @@ struct Scan {
   bool product = false;
 };
 
-void cumulativeSum(Scan scan, DType hub, AxisSplit shape, const void* input, void* output,
-                   Range units);
+/// Running sums or products.
+void cumulate(Scan scan, DType hub, AxisSplit shape, const void* input, void* output, Range units);
 
 }  // namespace lanewise::kernels

@@ -35,8 +35,9 @@ void addScaledRows(const T* factors, const T* matrix, size_t stride, size_t apar
     unroll<Rows>([&]<size_t R> { rows[R] += kVectors * kLanes<T>; });
     sums += kVectors * kLanes<T>;
   }
-  for (size_t at = 0; at < columns; at += kLanes<T>)
+  for (size_t at = 0; at < columns; at += kLanes<T>) {
     simd::storeFirst(sums + at, sumAt(at), columns - at);
+  }
 }
 
 template <class T>
@@ -45,10 +46,12 @@ void sumScaledRows(const T* factors, const T* rows, size_t stride, size_t depth,
   constexpr size_t kAtOnce = std::is_same_v<T, float> ? 4 : 1;
   std::fill_n(sums, columns, T{0});
   const size_t apart = depth / kAtOnce;
-  for (size_t k = 0; k < apart; ++k)
+  for (size_t k = 0; k < apart; ++k) {
     addScaledRows<kAtOnce>(factors + k, rows + k * stride, stride, apart, columns, sums);
-  for (size_t k = apart * kAtOnce; k < depth; ++k)
+  }
+  for (size_t k = apart * kAtOnce; k < depth; ++k) {
     addScaledRows<1>(factors + k, rows + k * stride, stride, 0, columns, sums);
+  }
 }
 
 /// The dot products of `row` with four dense columns, one in each lane.
@@ -79,8 +82,9 @@ void multiplyRow(DType hub, const void* row, const void* matrix, size_t depth, s
 }
 
 void multiplyRow(const float* row, MatrixView matrix, size_t depth, size_t columns, float* result) {
-  if (matrix.columnStride == 1)
+  if (matrix.columnStride == 1) {
     return sumScaledRows(row, matrix.data, matrix.rowStride, depth, columns, result);
+  }
   for (size_t first = 0; first < columns; first += 4) {
     std::array<const float*, 4> group{};
     unroll<4>([&]<size_t C> {

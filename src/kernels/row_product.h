@@ -9,7 +9,7 @@
 // product does.
 namespace lanewise::kernels {
 
-/// The most rows for which that is so.
+/// With more rows than this, packing pays.
 inline constexpr size_t kMostUnpackedRows = 2;
 
 /// For a dense matrix of any real hub type.

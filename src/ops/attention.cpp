@@ -96,8 +96,9 @@ struct BoundAttention {
 
   void applyScale(float* values, size_t count) const {
     const kernels::ChainStep scaling{Function::Affine, scale};
-    if (count > 0)
+    if (count > 0) {
       kernels::runChain({&scaling, 1}, DType::Float32, {values}, nullptr, values, count);
+    }
   }
 
   /// Turns one query's scores into weights.
@@ -153,9 +154,10 @@ struct BoundAttention {
     float* keys = reinterpret_cast<float*>(frame.workspace) + kBlockRows * length();
     float* values = keys + keyLayout.floats();
     kernels::packPanels(keyLayout, view(frame, Keys, index), keys, {0, keyLayout.count()});
-    if (operands[Values])
+    if (operands[Values]) {
       kernels::packPanels(valueLayout, view(frame, Values, index), values,
                           {0, valueLayout.count()});
+    }
     applyScale(keys, keyLayout.floats());
 
     for (size_t block = blocks.begin; block < blocks.end; ++block) {

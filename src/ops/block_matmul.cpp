@@ -49,7 +49,7 @@ struct BoundBlocks {
 };
 
 /// Takes the weights straight from their bits: for rows that are rounded, or too few to pay for
-/// decoding. Rows that are not finite are left to that all the same.
+/// decoding. A row that is not finite is computed again from decoded weights.
 void planDirect(Planner& plan, const BoundBlocks& bound, const EpiloguePlan& after, size_t rows,
                 bool rounds) {
   constexpr size_t kUnitColumns = 64;

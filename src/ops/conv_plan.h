@@ -18,7 +18,7 @@ struct BoundConv {
 
 /// A matrix product for each group, whose rows are patches gathered one block at a time.
 void planProducts(Planner& plan, const BoundConv& conv);
-/// Its stage, with the output pixels cut into equal parts first.
+/// The stage of those products, with the output pixels first cut into `parts` equal runs.
 Stage productStage(Planner& plan, const BoundConv& conv, size_t parts);
 
 /// For weights in which each channel sees only itself.

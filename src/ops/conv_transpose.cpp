@@ -19,7 +19,7 @@ bool patchesTile(const kernels::Window& window) {
          });
 }
 
-/// Then nothing is summed, and a block of patches goes from the cache straight to its place.
+/// Where patches tile the output, nothing is summed: each block goes straight to its place.
 void planTiles(Planner& plan, const BoundConv& conv) {
   constexpr size_t kCachedFloats = 4096;
   const kernels::Panels& panels = conv.layout.panels;

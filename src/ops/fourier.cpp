@@ -63,7 +63,7 @@ void Dft::infer(Inputs inputs, Outputs outputs) const {
 
 void Dft::prepare(Planner& plan) const {
   const size_t length = toSize(signalLength(plan.inputs));
-  checkedMultiply(length, sizeof(Complex));
+  checkedMultiply(length, sizeof(Complex));  // Leaves room to pad the length.
   const kernels::Fourier fourier(length);
   const Line from(plan.inputs[0]);
   const Line to(plan.outputs[0]);

@@ -57,8 +57,9 @@ void gatherScales(TensorInfo& output, size_t axis, Inputs inputs) {
     fail(ErrorCode::Unsupported, "along the axis of per-axis quantisation, indices must be a list");
   }
   std::vector<size_t> indices;
-  for (const int64_t index : *listed)
+  for (const int64_t index : *listed) {
     indices.push_back(checkedIndex(index, inputs[0].shape()[axis]));
+  }
   gatherQuantizedAxis(output, axis, indices);
 }
 
@@ -148,8 +149,9 @@ void GatherNd::prepare(Planner& plan) const {
   const auto locate = [=](const int64_t* given, size_t at) {
     const int64_t* coordinate = given + at * indexed.size();
     size_t position = at / perBatch;
-    for (const size_t length : indexed)
+    for (const size_t length : indexed) {
       position = position * length + checkedIndex(*coordinate++, length);
+    }
     return position;
   };
   planItemCopy(plan, planPositions(plan, count, locate), count);

@@ -15,8 +15,9 @@ constexpr bool isByte(DType dtype) { return dtype == DType::Int8 || dtype == DTy
 /// which takes an epilogue, or (sum + bias) * scale, rounded to bytes.
 class IntegerProduct final : public FusingOperator {
  public:
-  /// All but the first two are optional. The activations have one zero point. The next two hold one
-  /// value, or one for each index along the result's last axis. So many int32 make the bias.
+  /// All but the first two are optional. `ZeroPoint` is one value, for the activations.
+  /// `WeightZeroPoints` and `Scales` hold one value, or one for each column of the result. `Bias`
+  /// holds an int32 for each column.
   enum Input : uint8_t { Activations, Weights, ZeroPoint, WeightZeroPoints, Scales, Bias, Count };
 
   struct Packed {

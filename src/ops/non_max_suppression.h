@@ -11,7 +11,7 @@ struct NonMaxSuppressionAttributes {
   bool suppressesAtThreshold = false;
 };
 
-/// Keeps the best boxes of each batch and class, bar those that overlap a better one too much.
+/// Keeps the best boxes of each batch and class, except those that overlap a better one too much.
 ///
 /// Inputs: boxes [batch, n, 4] and scores [batch, classes, n]; then, each optional, the most boxes
 /// to keep for a class (otherwise none), the intersection over union above which a box is dropped

@@ -28,8 +28,9 @@ void moveQuantizedAxis(TensorInfo& output, const std::function<size_t(size_t)>& 
 void sliceQuantizedAxis(TensorInfo& output, size_t axis, int64_t first, int64_t step, Dim count) {
   if (quantizedAxis(output.annotations) != axis || !count.isNumber()) return;
   std::vector<size_t> indices(toSize(count));
-  for (size_t at = 0; at < indices.size(); ++at)
+  for (size_t at = 0; at < indices.size(); ++at) {
     indices[at] = static_cast<size_t>(first + at * step);
+  }
   gatherQuantizedAxis(output, axis, indices);
 }
 

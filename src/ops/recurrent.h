@@ -27,7 +27,7 @@ enum class Cell : uint8_t {
 
 struct RecurrentAttributes {
   Cell cell = Cell::Simple;
-  /// The width of a gate, and that of the hidden state. Only an LSTM's projection parts them.
+  /// The width of a gate, and that of the hidden state. They differ only with a projection.
   size_t units = 0;
   size_t width = 0;
   bool reverse = false;

@@ -105,8 +105,9 @@ void Reduce::prepare(Planner& plan) const {
     source = target;
   }
   if (mean) addScalarStage(plan, Function::Divide, count, hub, output);
-  if (count == 0 && dtype != hub && !isFloat(dtype))
+  if (count == 0 && dtype != hub && !isFloat(dtype)) {
     clampToNarrowRange(plan, reduction, dtype, output);
+  }
 }
 
 DType ArgExtreme::inferType(Inputs inputs) const {
@@ -147,7 +148,7 @@ void CumSum::prepare(Planner& plan) const {
   const Slot input = plan.inputAs(0, hub);
   const Slot output = plan.outputAs(hub);
   plan.add(shape.outer * shape.inner, [=, this](const Frame& frame, Range units) {
-    kernels::cumulativeSum(*this, hub, shape, frame.at(input), frame.at(output), units);
+    kernels::cumulate(*this, hub, shape, frame.at(input), frame.at(output), units);
   });
 }
 

@@ -17,8 +17,9 @@ const TensorInfo* nonEmpty(const TensorInfo* input) {
 }
 
 void requireCount(std::string_view what, size_t count, size_t expected) {
-  if (count != expected)
+  if (count != expected) {
     fail(ErrorCode::InvalidArgument, "expected ", expected, " ", what, ", got ", count);
+  }
 }
 
 Dim wholeLength(double length) { return static_cast<int64_t>(std::min(length, 0x1p62)); }
@@ -163,8 +164,9 @@ void Resize::prepare(Planner& plan) const {
   for (const bool shrinking : {true, false}) {
     for (size_t axis = shape.size(); axis-- > 0;) {
       const size_t index = std::ranges::find(resized, axis) - resized.begin();
-      if (index == resized.size() || (toSize(lengths[index].length) < shape[axis]) != shrinking)
+      if (index == resized.size() || (toSize(lengths[index].length) < shape[axis]) != shrinking) {
         continue;
+      }
       const AxisResize resize{shape[axis], toSize(lengths[index].length), lengths[index].exact,
                               bounds[index], bounds[resized.size() + index]};
       Pass pass{axis, resize, resizeTaps(sampling, resize)};

@@ -8,7 +8,7 @@
 
 namespace lanewise::ops {
 
-/// What sizes mean.
+/// Whether sizes are taken as they are, or as bounds on a result that keeps its aspect ratio.
 enum class AspectPolicy : uint8_t { Stretch, NotLarger, NotSmaller };
 
 struct ResizeAttributes {

@@ -31,7 +31,7 @@ struct ChangeCase final : WithAttributes<ChangeCaseAttributes> {
 };
 
 struct StringSplitAttributes {
-  /// If it is empty, any run of white space parts two pieces, and no piece is empty.
+  /// If it is empty, any run of white space separates two pieces, and no piece is empty.
   std::string delimiter;
   /// Negative for no limit.
   int64_t maxSplits = -1;

@@ -23,7 +23,7 @@ struct WeightLayout {
   bool operator==(const WeightLayout&) const = default;
 };
 
-/// Whether every value is. It may also say no to values near the largest float.
+/// False if any value is NaN or infinite, and also if their sum overflows.
 bool areFinite(const float* values, size_t count);
 
 /// An operator whose second input is weights. Constant ones are packed once, by a pass, and any
@@ -41,7 +41,7 @@ class WeightedOperator : public FusingOperator {
   virtual WeightLayout chooseLayout(Inputs inputs) const = 0;
 
  protected:
-  /// The dtype of all the inputs, bar packed weights.
+  /// The dtype of all the inputs, except packed weights.
   DType commonUnpackedType(Inputs inputs) const;
   const Dims& weightDims(Inputs inputs) const {
     return packed ? packed->sourceDims : inputs[1].dims;
