@@ -31,6 +31,11 @@ void LoadBudget::spend(uint64_t bytes) {
   }
 }
 
+void LoadBudget::spendOperations(size_t results, size_t each) {
+  constexpr uint64_t kOperationsPerByte = 16;
+  spend(uint64_t{results} * each / kOperationsPerByte);
+}
+
 bool LoadBudget::canSpare(uint64_t bytes) { return allowed == 0 || spent + bytes <= allowed / 2; }
 
 }  // namespace lanewise

@@ -22,6 +22,8 @@ class LoadBudget {
   static void addFile(size_t size);
   /// An error if that is more than is left. Outside a load, there is no limit.
   static void spend(uint64_t bytes);
+  /// Spends the bytes that take as long to write as `results * each` operations take.
+  static void spendOperations(size_t results, size_t each);
   /// Whether work that could wait for a run may spend this now. It gets only the first half.
   static bool canSpare(uint64_t bytes);
 };

@@ -12,7 +12,8 @@ ByteRounder::ByteRounder(const SumTarget& target) {
     const float steps = __builtin_rintf(bound) + static_cast<float>(zeroPoint);
     return simd::splat<uint8_t>(static_cast<int32_t>(std::clamp(steps, 0.F, 255.F)) ^ reversal);
   };
-  shift = simd::splat(simd::kRoundingShift + static_cast<float>(zeroPoint ^ reversal));
+  shift = simd::splat(simd::kRoundingShift +
+                      static_cast<float>(reversal ? UINT8_MAX - zeroPoint : zeroPoint));
   low = byteOf(reversal ? target.high : target.low);
   high = byteOf(reversal ? target.low : target.high);
   flip = simd::splat<uint8_t>(signBit ^ reversal);

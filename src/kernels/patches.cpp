@@ -125,7 +125,8 @@ void gatherPatches(const Window& window, const float* input, size_t pixelStride,
 void gatherLines(const Window& window, const float* input, size_t channels, size_t outputLine,
                  size_t x, size_t columns, float* lines) {
   const WindowAxis& width = window.width;
-  const ptrdiff_t first = width.position(x, 0);
+  // Far out in the padding, the end of the run would overflow.
+  const ptrdiff_t first = std::min(width.position(x, 0), static_cast<ptrdiff_t>(width.input));
   const Range inside = width.clip(first, first + static_cast<ptrdiff_t>(columns));
   float* written = lines;
   window.forEachInputLine(outputLine, [&](size_t line, size_t firstTap) {

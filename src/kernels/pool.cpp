@@ -38,9 +38,10 @@ void poolPixel(std::span<const float* const> lines, size_t offset, size_t taps, 
   }
 }
 
-size_t paddedTaps(const WindowAxis& axis, size_t outputIndex) {
+/// As a float, because the product over three axes can overflow a `size_t`.
+float paddedTaps(const WindowAxis& axis, size_t outputIndex) {
   const ptrdiff_t end = static_cast<ptrdiff_t>(axis.input) + axis.padAfter;
-  return axis.tapsWithin(outputIndex, -axis.padBefore, end).size();
+  return static_cast<float>(axis.tapsWithin(outputIndex, -axis.padBefore, end).size());
 }
 
 }  // namespace
@@ -59,19 +60,18 @@ void pool(Pooling pooling, const Window& window, size_t channels, const float* i
     window.forEachInputLine(line, [&](size_t inputLine, size_t /*firstTap*/) {
       inputLines[count++] = input + inputLine * width.input * channels;
     });
-    const size_t paddedLines = paddedTaps(depth, line / height.output % depth.output) *
-                               paddedTaps(height, line % height.output);
+    const float paddedLines = paddedTaps(depth, line / height.output % depth.output) *
+                              paddedTaps(height, line % height.output);
     for (size_t x = 0; x < width.output; ++x) {
       const Range taps = width.taps(x);
-      const size_t divisor = pooling == Pooling::AverageWithPadding
-                                 ? paddedLines * paddedTaps(width, x)
-                                 : count * taps.size();
+      const float divisor = pooling == Pooling::AverageWithPadding
+                                ? paddedLines * paddedTaps(width, x)
+                                : static_cast<float>(count * taps.size());
       (pooling == Pooling::Max
            ? poolPixel<true>
            : poolPixel<false>)({inputLines, count},
                                static_cast<size_t>(width.position(x, taps.begin)) * channels,
-                               taps.size(), width.dilation * channels, channels,
-                               1.0F / static_cast<float>(divisor),
+                               taps.size(), width.dilation * channels, channels, 1.0F / divisor,
                                output + (line * width.output + x) * channels);
     }
   }

@@ -91,7 +91,7 @@ Stage productStage(Planner& plan, const BoundConv& conv, size_t parts) {
   const kernels::Panels& panels = conv.layout.panels;
   const size_t partRows = conv.window.outputPixels() / parts;
   const kernels::GemmBlocks blocks(partRows, panels);
-  const bool gathers = !kernels::patchesArePixels(conv.window);
+  const bool gathers = panels.depth > 0 && !kernels::patchesArePixels(conv.window);
   const size_t rowStride = gathers ? kernels::patchStride(panels.depth) : conv.channels;
   if (gathers) plan.reserveWorkspace(checkedMultiply(blocks.mostRows(), rowStride, sizeof(float)));
 

@@ -1,5 +1,6 @@
 #include "ops/conv_transpose.h"
 
+#include "base/load_budget.h"
 #include "kernels/copy.h"
 #include "kernels/gemm_blocks.h"
 #include "kernels/patches.h"
@@ -87,6 +88,8 @@ void planOverlaps(Planner& plan, const BoundConv& conv) {
     });
   });
 
+  // Each line of the result looks through the whole kernel, whatever it then finds to add.
+  LoadBudget::spendOperations(conv.window.inputLines(), conv.window.taps());
   plan.add(conv.window.inputLines(), [=](const Frame& frame, Range lines) {
     const EpiloguePlan& after = conv.epilogue;
     const size_t width = conv.window.width.input;

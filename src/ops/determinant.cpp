@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/load_budget.h"
 #include "ops/checks.h"
 
 namespace lanewise::ops {
@@ -42,6 +43,7 @@ void Determinant::infer(Inputs inputs, Outputs outputs) const {
 
 void Determinant::prepare(Planner& plan) const {
   const size_t order = plan.inputs[0].shape().back();
+  LoadBudget::spendOperations(plan.inputs[0].size(), order);
   const Slot input = plan.inputAs(0, DType::Float64);
   const Slot output = plan.outputAs(DType::Float64);
   plan.reserveWorkspace(checkedMultiply(order, order, sizeof(double)));

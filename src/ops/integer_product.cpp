@@ -230,7 +230,7 @@ void planPatches(Planner& plan, const BoundProduct& bound, const kernels::Window
   const Bands bands(window.outputPixels(), panels);
   const size_t channels = plan.inputs[Activations].shape().back();
   const size_t groupChannels = channels / bound.layout.matrices;
-  const bool gathers = !kernels::patchesArePixels(window);
+  const bool gathers = panels.depth > 0 && !kernels::patchesArePixels(window);
   const size_t stride = gathers ? kernels::patchStride<uint8_t>(panels.depth) : channels;
   const size_t patchesAt = kernels::integerGemmWorkspaceBytes(panels, bands.height());
   plan.reserveWorkspace(

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/load_budget.h"
 #include "kernels/sort.h"
 #include "ops/checks.h"
 
@@ -80,6 +81,7 @@ void NonMaxSuppression::prepare(Planner& plan) const {
   const size_t count = shape[2];
   const size_t most = toSize(mostPerClass(plan.inputs, count));
   const size_t lines = most == 0 ? 0 : shape[0] * classes;
+  LoadBudget::spendOperations(plan.inputs[1].size(), most);
   auto overlap = static_cast<float>(numberAt(plan.inputs, 3).value_or(0));
   if (suppressesAtThreshold) overlap = std::nextafter(overlap, -1.0F);
   const std::optional<float> least = numberAt(plan.inputs, 4);

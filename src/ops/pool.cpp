@@ -1,9 +1,20 @@
 #include "ops/pool.h"
 
+#include "base/load_budget.h"
 #include "kernels/integer_pool.h"
 #include "ops/checks.h"
 
 namespace lanewise::ops {
+namespace {
+
+size_t mostTapsOnInput(const kernels::Window& window) {
+  const auto along = [](const kernels::WindowAxis& axis) {
+    return std::min(axis.kernel, axis.input);
+  };
+  return along(window.depth) * along(window.height) * along(window.width);
+}
+
+}  // namespace
 
 DType Pool::inferType(Inputs inputs) const {
   const DType dtype = inputs[0].dtype;
@@ -21,6 +32,7 @@ void Pool::prepare(Planner& plan) const {
   const size_t channels = image.back();
   const kernels::Window bound =
       bindWindow(window, image, plan.outputs[0].shape(), Dims(std::from_range, kernel));
+  LoadBudget::spendOperations(plan.outputs[0].size(), mostTapsOnInput(bound));
   if (const DType dtype = plan.inputs[0].dtype; dtype == DType::Int8 || dtype == DType::Uint8) {
     plan.reserveWorkspace(kernels::maxPoolWorkspaceBytes(bound, channels));
     return plan.add(bound.outputLines(), [=](const Frame& frame, Range lines) {

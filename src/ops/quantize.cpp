@@ -105,7 +105,11 @@ void Scaling::infer(Inputs inputs, Outputs outputs) const {
   Dims expected{dims[along]};
   if (blockSize > 0) {
     expected = dims;
-    expected[along] = dims[along].isNumber() ? (dims[along] + (blockSize - 1)) / blockSize : Dim();
+    if (dims[along].isNumber()) {
+      expected[along] = divideUp(toSize(dims[along]), std::min<uint64_t>(blockSize, kMaxSize));
+    } else {
+      expected[along] = Dim();
+    }
   }
   if (!dimsAgree(scales, expected)) {
     fail(ErrorCode::ShapeMismatch, "expected one scale or ", expected, " for axis ", axis, " of ",

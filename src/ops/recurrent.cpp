@@ -227,6 +227,7 @@ void Recurrent::infer(Inputs inputs, Outputs outputs) const {
   const Dim batch = inputs[Drive].dims[1];
   requireDims(inputs.optional(InitialHidden), "an initial state", {batch, width});
   requireDims(inputs.optional(InitialCell), "an initial cell", {batch, units});
+  if (inputs.optional(Lengths)) requireInteger(inputs[Lengths].dtype);
   requireDims(inputs.optional(Lengths), "sequence lengths", {batch});
   requireDims(inputs.optional(Peepholes), "peepholes", {Dim(3) * units});
   requireDims(inputs.optional(SecondBias), "a bias", {width});

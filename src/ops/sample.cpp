@@ -1,5 +1,6 @@
 #include "ops/sample.h"
 
+#include "base/load_budget.h"
 #include "ops/checks.h"
 #include "ops/window.h"
 
@@ -82,6 +83,7 @@ void PoolRegions::prepare(Planner& plan) const {
   const size_t images = plan.inputs[0].shape()[0];
   const size_t boxes = plan.inputs[2].size();
   const size_t regionSize = plan.outputs[0].size() / boxes;
+  LoadBudget::spendOperations(boxes, operands.imageSize);
   plan.add(boxes, [=, this](const Frame& frame, Range range) {
     for (size_t box = range.begin; box < range.end; ++box) {
       const size_t image = checkedIndex(frame.at<int64_t>(owners)[box], images);
