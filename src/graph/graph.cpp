@@ -13,7 +13,11 @@ void redirect(Value*& value) {
   while (value && value->replacement) value = value->replacement;
 }
 
-bool isUnused(const Node& node) { return std::ranges::none_of(node.outputs, &Value::uses); }
+void addUses(Value* value, ptrdiff_t count) {
+  if (!value) return;
+  value->uses += count;
+  if (value->producer) value->producer->uses += count;
+}
 
 /// An empty constant has no bytes, but loops over its other axes take time all the same.
 size_t hollowSize(const TensorInfo& info) {
@@ -38,15 +42,21 @@ std::string nodeLabel(std::string_view name, std::string_view type) {
   return join({"node \"", name, "\" (", type, ")"});
 }
 
+bool Graph::mayHold(const std::type_info& type) const {
+  return std::ranges::any_of(operatorTypes_, [&](const auto* held) { return *held == type; });
+}
+
 Value* Graph::addValue(TensorInfo info) {
-  LoadBudget::spend(uint64_t{sizeof(Value)} + nodeName_.size() + hollowSize(info));
+  LoadBudget::spend(uint64_t{sizeof(Value)} + nextNodeName().size() + hollowSize(info));
+  dtypes_[std::to_underlying(info.dtype)] = true;
   // Naming what is unknown lets later nodes see that they share it.
   for (Dim& dim : info.dims) {
     if (dim.isUnknown() && !info.isSequence && family_->lastSymbol < Dim::kLastSymbol) {
       dim = Dim::symbol(++family_->lastSymbol);
     }
   }
-  return &values_.emplace_back(Value{.info = std::move(info), .depth = depth_});
+  return &values_.emplace_back(
+      Value{.depth = depth_, .index = values_.size(), .info = std::move(info)});
 }
 
 Value* Graph::addInput(Port port, DType dtype, bool isSequence) {
@@ -91,7 +101,7 @@ Value* Graph::capture(Value* value) {
 
 void Graph::addOutput(Port port) {
   port.value = capture(port.value);
-  ++port.value->uses;
+  addUses(port.value, 1);
   outputs_.push_back(std::move(port));
 }
 
@@ -105,7 +115,7 @@ Value* Graph::scalar(double value, DType dtype) {
 }
 
 Values Graph::add(OperatorPtr op, Values inputs, size_t outputCount) {
-  Node node{nodeName_, std::move(op), std::move(inputs), {}};
+  Node node{nextNodeName(), std::move(op), std::move(inputs), {}};
   const auto arguments = infosOf(node.inputs);
   std::vector<TensorInfo> results(outputCount);
   propagate(*node.op, arguments, results);
@@ -115,10 +125,12 @@ Values Graph::add(OperatorPtr op, Values inputs, size_t outputCount) {
   if (std::ranges::all_of(node.outputs, &Value::isConstant)) return node.outputs;
 
   for (Value*& input : node.inputs) input = capture(input);
-  Node& placed = *nodes_.insert(cursor_.value_or(nodes_.end()), std::move(node));
-  for (Value* input : placed.inputs) {
-    if (input) ++input->uses;
-  }
+  const Operator& added = *node.op;
+  if (!mayHold(typeid(added))) operatorTypes_.push_back(&typeid(added));
+  const auto position = nodes_.insert(cursor_ ? cursor_->position : nodes_.end(), std::move(node));
+  Node& placed = *position;
+  placed.position = position;
+  for (Value* input : placed.inputs) addUses(input, 1);
   for (Value* output : placed.outputs) {
     // A node computes all of its outputs or none.
     output->info.setStorage(nullptr);
@@ -148,31 +160,30 @@ Value* Graph::clone(const Value& source, const std::string& name) {
 }
 
 void Graph::rewrite(const std::function<Values(Node&)>& rule) {
-  const size_t valueCount = values_.size();
+  const size_t firstNewValue = values_.size();
   bool hasReplaced = false;
-  for (auto position = nodes_.begin(); position != nodes_.end(); ++position) {
-    Node& node = *position;
-    cursor_ = position;
-    nodeName_ = node.name;
-    for (Value*& input : node.inputs) redirect(input);
+  for (auto next = nodes_.begin(); next != nodes_.end();) {
+    Node& node = *next++;
+    cursor_ = &node;
+    if (hasReplaced) std::ranges::for_each(node.inputs, redirect);
     const Values replacements =
         withContext([&] { return node.label(); }, [&] { return rule(node); });
     if (replacements.empty()) continue;
 
     hasReplaced = true;
     for (size_t index = 0; index < replacements.size(); ++index) {
-      Value& old = *node.outputs[index];
-      old.replacement = replacements[index];
-      old.replacement->uses += std::exchange(old.uses, 0);
+      Value* old = node.outputs[index];
+      const auto uses = static_cast<ptrdiff_t>(old->uses);
+      old->replacement = replacements[index];
+      addUses(old->replacement, uses);
+      addUses(old, -uses);
     }
-    // Releasing a borrowed use retires the node.
-    ++node.outputs[0]->uses;
-    release(node.outputs[0]);
+    dropIfUnused(node.outputs[0]);
   }
-  cursor_.reset();
+  cursor_ = nullptr;
   for (Port& output : outputs_) redirect(output.value);
-  // Most passes find nothing in most graphs, and walking a large one is slow.
-  if (hasReplaced || values_.size() > valueCount) removeDeadCode();
+  // A rule may add values and then find no use for them.
+  dropUnusedFrom(firstNewValue);
 }
 
 void Graph::rewriteValues(const std::function<Value*(Node&)>& rule) {
@@ -183,37 +194,32 @@ void Graph::rewriteValues(const std::function<Value*(Node&)>& rule) {
 }
 
 void Graph::replaceInput(Node& node, size_t index, Value* value) {
-  if (value) ++value->uses;
-  release(std::exchange(node.inputs[index], value));
+  Value* old = std::exchange(node.inputs[index], value);
+  addUses(value, 1);
+  addUses(old, -1);
+  dropIfUnused(old);
 }
 
-void Graph::release(Value* value) {
+void Graph::dropIfUnused(Value* value) {
+  if (!value || value->uses > 0) return;
   // A list and not recursion, because chains of nodes can be longer than the stack is deep.
-  for (Values released{value}; !released.empty();) {
-    value = released.back();
-    released.pop_back();
-    if (!value || --value->uses > 0) continue;
+  for (Values unused{value}; !unused.empty();) {
+    value = unused.back();
+    unused.pop_back();
     value->info.setStorage(nullptr);
-    if (value->producer && isUnused(*value->producer)) retire(*value->producer, released);
+    const Node* node = value->producer;
+    if (!node || node->uses > 0) continue;
+    for (Value* output : node->outputs) output->producer = nullptr;
+    for (Value* input : node->inputs) {
+      addUses(input, -1);
+      if (input && input->uses == 0) unused.push_back(input);
+    }
+    nodes_.erase(node->position);
   }
 }
 
-void Graph::retire(Node& node, Values& released) {
-  released.append_range(std::exchange(node.inputs, {}));
-  for (Value* output : node.outputs) output->producer = nullptr;
-}
-
-void Graph::removeDeadCode() {
-  for (Node& node : std::views::reverse(nodes_)) {
-    if (!isUnused(node)) continue;
-    Values released;
-    retire(node, released);
-    for (Value* input : released) release(input);
-  }
-  nodes_.remove_if(isUnused);
-  for (Value& value : values_) {
-    if (value.uses == 0) value.info.setStorage(nullptr);
-  }
+void Graph::dropUnusedFrom(size_t firstValue) {
+  for (size_t index = firstValue; index < values_.size(); ++index) dropIfUnused(&values_[index]);
 }
 
 }  // namespace lanewise

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <bitset>
 #include <deque>
 #include <functional>
 #include <list>
 #include <string>
+#include <typeinfo>
 #include <unordered_map>
 #include <vector>
 
@@ -15,7 +17,6 @@ struct Node;
 
 /// A tensor in a graph: an input, a constant, or the result of a node.
 struct Value {
-  TensorInfo info;
   Node* producer = nullptr;
   /// Node inputs and graph outputs that refer to this.
   size_t uses = 0;
@@ -23,6 +24,9 @@ struct Value {
   Value* replacement = nullptr;
   /// How many graphs enclose the one that it belongs to.
   size_t depth = 0;
+  /// Its number within its graph, below `Graph::valueCount`.
+  size_t index = 0;
+  TensorInfo info;
 
   bool isConstant() const { return info.data != nullptr; }
 
@@ -42,6 +46,10 @@ struct Node {
   /// An optional input that is absent is null.
   Values inputs;
   Values outputs;
+  /// The sum of the uses of its outputs.
+  size_t uses = 0;
+  /// Its place in the graph's list.
+  std::list<Node>::iterator position;
 
   template <class Op>
   const Op* as() const {
@@ -90,6 +98,16 @@ class Graph {
   const std::vector<Port>& inputs() const { return inputs_; }
   const std::vector<Port>& outputs() const { return outputs_; }
   const std::list<Node>& nodes() const { return nodes_; }
+  size_t valueCount() const { return values_.size(); }
+
+  /// False if no node ever had an operator of that class, which spares a pass its walk.
+  template <class Op>
+    requires std::is_final_v<Op>
+  bool mayHold() const {
+    return mayHold(typeid(Op));
+  }
+  /// False if no value ever had that dtype.
+  bool mayHold(DType dtype) const { return dtypes_[std::to_underlying(dtype)]; }
 
   Value* addInput(Port port, DType dtype, bool isSequence = false);
   /// An input without a name, for a subgraph.
@@ -112,7 +130,8 @@ class Graph {
   /// The name of the nodes that are added next.
   void nameNodes(std::string name) { nodeName_ = std::move(name); }
 
-  /// Gives a value a name, which must not be in use.
+  /// Gives a value a name, which must not be in use. The names in a model's file have scopes, so
+  /// importers keep those themselves.
   void define(const std::string& name, Value* value);
   /// Null if nothing has the name.
   Value* find(const std::string& name) const;
@@ -129,7 +148,7 @@ class Graph {
   void replaceInput(Node& node, size_t index, Value* value);
 
   /// Drops the nodes and constants that no output depends on.
-  void removeDeadCode();
+  void removeDeadCode() { dropUnusedFrom(0); }
 
  private:
   /// What a graph shares with all that are nested in it.
@@ -138,11 +157,14 @@ class Graph {
     size_t subgraphCount = 0;
   };
 
+  bool mayHold(const std::type_info& type) const;
+  const std::string& nextNodeName() const { return cursor_ ? cursor_->name : nodeName_; }
   Value* addValue(TensorInfo info);
   /// This graph's stand-in for a value that may be an outer one.
   Value* capture(Value* value);
-  void release(Value* value);
-  static void retire(Node& node, Values& released);
+  /// Frees a value that has no user, and with it all that only it needed.
+  void dropIfUnused(Value* value);
+  void dropUnusedFrom(size_t firstValue);
 
   std::deque<Value> values_;
   std::list<Node> nodes_;
@@ -150,8 +172,10 @@ class Graph {
   std::vector<Port> outputs_;
   std::unordered_map<std::string, Value*> names_;
   /// The node that a rewrite has reached.
-  std::optional<std::list<Node>::iterator> cursor_;
+  const Node* cursor_ = nullptr;
   std::string nodeName_;
+  std::vector<const std::type_info*> operatorTypes_;
+  std::bitset<kDTypes.size()> dtypes_;
   std::shared_ptr<Family> family_ = std::make_shared<Family>();
   size_t depth_ = 0;
   Values captures_;

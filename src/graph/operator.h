@@ -21,6 +21,10 @@ struct OperatorTraits {
   bool isRandom = false;
   /// It is a `DynamicOperator`.
   bool isDynamic = false;
+
+  bool isParameter(size_t input) const {
+    return input >= parameters.begin && input < parameters.end;
+  }
 };
 
 /// One computation with its attributes. It is immutable, and holds nothing about a node or a run.

@@ -20,9 +20,9 @@ std::optional<std::vector<T>> elementsAs(const TensorInfo& info, DType dtype) {
 TensorInfo::TensorInfo(const Tensor& tensor)
     : dtype(tensor.dtype()),
       ranked(true),
+      data(tensor.storage()->data()),
       dims(std::from_range, tensor.shape()),
       annotations(tensor.annotations()),
-      data(tensor.storage()->data()),
       storage(tensor.storage()) {}
 
 TensorInfo::TensorInfo(const TensorInfo&) = default;

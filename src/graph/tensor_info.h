@@ -16,17 +16,17 @@ struct TensorInfo {
   DType dtype = DType::Float32;
   /// `dims` means nothing without this.
   bool ranked = false;
-  Dims dims;
-  AnnotationsPtr annotations;
-  /// The elements, once they exist. `storage` owns them, unless they lie in a model's arena.
-  std::byte* data = nullptr;
-  std::shared_ptr<Storage> storage;
-  /// For a short integer tensor without data, what its elements are in terms of symbols.
-  std::vector<Dim> symbolicElements;
-
   bool isSequence = false;
   /// Known at load to hold no tensor, so it agrees with any shape.
   bool isVacant = false;
+  /// The elements, once they exist. `storage` owns them, unless they lie in a model's arena.
+  std::byte* data = nullptr;
+  /// It is long, so what every pass reads stands in front of it, on one cache line.
+  Dims dims;
+  AnnotationsPtr annotations;
+  std::shared_ptr<Storage> storage;
+  /// For a short integer tensor without data, what its elements are in terms of symbols.
+  std::vector<Dim> symbolicElements;
   /// The tensors of a sequence, once they exist.
   std::shared_ptr<std::vector<Tensor>> items;
 

@@ -54,15 +54,12 @@ class Originals {
 }  // namespace
 
 void deduplicateConstants(Graph& graph) {
-  size_t inputs = 0;
-  for (const Node& node : graph.nodes()) inputs += node.inputs.size();
-  Originals originals(inputs);
+  Originals originals(graph.valueCount());
   // So that a constant is hashed once, however many nodes use it.
-  std::unordered_map<const Value*, Value*> reused;
+  Values known(graph.valueCount());
   const auto originalOf = [&](Value* constant) {
-    if (const auto known = reused.find(constant); known != reused.end()) return known->second;
-    Value* original = originals.of(constant);
-    if (constant->uses > 1) reused.emplace(constant, original);
+    Value*& original = known[constant->index];
+    if (!original) original = originals.of(constant);
     return original;
   };
   graph.rewrite([&](Node& node) {

@@ -24,6 +24,7 @@ std::optional<PerAxis<ops::Pad::Widths>> spatialZeroPadding(const Value& image) 
 
 // Pools do not qualify: their own padding is not zeros.
 void foldPadding(Graph& graph) {
+  if (!graph.mayHold<ops::Pad>()) return;
   graph.rewriteValues([&](Node& node) -> Value* {
     const auto* conv = node.as<ops::Conv>();
     if (!conv || conv->window.autoPad != ops::AutoPad::Explicit || !node.outputs[0]->info.ranked)

@@ -20,13 +20,10 @@ struct Linear {
 };
 
 /// Whether `constant` holds one finite number, or one for each of the last axis of `x`.
-bool isPerChannel(const Value* constant, const Value* x) {
-  const TensorInfo& info = constant->info;
-  if (!constant->isConstant() || info.rank() > x->info.rank()) return false;
-  const bool fits =
-      info.size() == 1 || (info.dims.back() == info.size() && x->info.dims.back() == info.size());
-  return fits &&
-         std::ranges::all_of(info.numbers().value(), [](double n) { return std::isfinite(n); });
+bool isFoldable(const Value* constant, const Value* x) {
+  return constant->isConstant() && isPerChannel(constant, x) &&
+         std::ranges::all_of(constant->info.numbers().value(),
+                             [](double n) { return std::isfinite(n); });
 }
 
 Linear linearOf(const Value* value) {
@@ -35,7 +32,7 @@ Linear linearOf(const Value* value) {
     const size_t first = sum->inputs[0]->isConstant() ? 1 : 0;
     value = sum->inputs[first];
     bias = sum->inputs[1 - first];
-    if (!isPerChannel(bias, value)) return {};
+    if (!isFoldable(bias, value)) return {};
   }
   if (value->uses != 1 || !value->producedBy<ops::WeightedOperator>()) return {};
   const Value* weights = value->producer->inputs[1];
@@ -82,7 +79,7 @@ void foldScales(Graph& graph) {
     const size_t first = node.inputs[0]->isConstant() ? 1 : 0;
     Value* constant = node.inputs[1 - first];
     const Linear linear = linearOf(node.inputs[first]);
-    if (!linear.node || !isPerChannel(constant, node.inputs[first]) ||
+    if (!linear.node || !isFoldable(constant, node.inputs[first]) ||
         node.inputs[first]->info.rank() == 0)
       return nullptr;
     return fold(ops::Builder(graph), linear, step->function, constant);

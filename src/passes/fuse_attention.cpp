@@ -121,6 +121,7 @@ Value* fuseResultOrder(Graph& graph, const Value* result, const Axes& order) {
 }  // namespace
 
 void fuseAttention(Graph& graph) {
+  if (!graph.mayHold<ops::Softmax>()) return;
   graph.rewriteValues([&](Node& node) -> Value* {
     if (const auto order = orderOf(node.outputs[0]))
       return fuseResultOrder(graph, node.inputs[0], *order);

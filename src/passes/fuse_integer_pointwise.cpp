@@ -93,6 +93,7 @@ Value* combineBytes(Graph& graph, const Rounded& rounded) {
 }  // namespace
 
 void fuseIntegerPointwise(Graph& graph) {
+  if (!graph.mayHold<ops::Quantize>()) return;
   graph.rewriteValues([&](Node& node) -> Value* {
     const auto* quantize = node.as<ops::Quantize>();
     if (!quantize || !ops::isByte(quantize->to) || !uniformOf(node)) return nullptr;

@@ -20,14 +20,6 @@ using enum IntegerProduct::Input;
 /// The most products of two bytes that an int32 sum is sure to hold.
 constexpr int64_t kMaxDepth = INT32_MAX / (UINT8_MAX * UINT8_MAX);
 
-/// Whether `list` holds one value, or one for each index along the last axis of `result`.
-bool isByColumn(const Value* list, const Value* result) {
-  const TensorInfo& info = list->info;
-  if (!info.isConcrete() || info.rank() > result->info.rank()) return false;
-  return info.size() == 1 ||
-         (info.dims.back() == info.size() && result->info.dims.back() == info.size());
-}
-
 /// The node that computes `value` as an integer product of that dtype, for one user.
 const Node* productOf(const Value* value, DType dtype) {
   const bool matches = value->producedBy<IntegerProduct>() && value->info.dtype == dtype &&
@@ -150,7 +142,7 @@ class Fuser : ops::Builder {
       const Value* floats = node.inputs[index];
       if (!floats->producedBy<ops::Cast>() || floats->uses != 1) continue;
       const Node* sums = productOf(floats->producer->inputs[0], DType::Int32);
-      if (!sums || !isByColumn(node.inputs[1 - index], floats)) continue;
+      if (!sums || !isPerChannel(node.inputs[1 - index], floats)) continue;
       Values inputs = sums->inputs;
       inputs[Scales] = node.inputs[1 - index];
       return graph.add(sums->op, std::move(inputs));
@@ -166,7 +158,7 @@ class Fuser : ops::Builder {
       const size_t first = sum->inputs[0]->producedBy<IntegerProduct>() ? 0 : 1;
       value = sum->inputs[first];
       bias = sum->inputs[1 - first];
-      if (!isByColumn(bias, value)) return nullptr;
+      if (!isPerChannel(bias, value)) return nullptr;
     }
     const Node* floats = productOf(value, DType::Float32);
     if (!floats) return nullptr;
@@ -187,6 +179,7 @@ class Fuser : ops::Builder {
 }  // namespace
 
 void fuseIntegerProducts(Graph& graph) {
+  if (!graph.mayHold<ops::Dequantize>() && !graph.mayHold<IntegerProduct>()) return;
   const Fuser fuser(graph);
   graph.rewriteValues([&](Node& node) { return fuser.rewrite(node); });
 }

@@ -48,6 +48,7 @@ Value* layerNorm(Graph& graph, const Value* centred, const Value* padded) {
 }  // namespace
 
 void fuseLayerNorm(Graph& graph) {
+  if (!graph.mayHold<ops::Reduce>()) return;
   graph.rewriteValues([&](Node& node) -> Value* {
     if (nodeOf(node.outputs[0], Divide)) {
       return layerNorm(graph, node.inputs[0], argumentOf(node.inputs[1], Sqrt));

@@ -75,6 +75,7 @@ void foldAllButQuantizedWeights(Graph& graph) {
 }
 
 void keepMatricesPacked(Graph& graph) {
+  if (!graph.mayHold<ops::Dequantize>()) return;
   graph.rewriteValues([&](Node& node) -> Value* {
     const bool matches = node.as<ops::MatMul>() && node.inputs.size() == 2 &&
                          node.inputs[0]->info.dtype == DType::Float32 &&

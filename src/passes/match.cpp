@@ -85,6 +85,13 @@ bool isAbout(double constant, double expected) {
   return std::abs(constant - expected) <= 1e-5 * std::abs(expected);
 }
 
+bool isPerChannel(const Value* list, const Value* x) {
+  const TensorInfo& info = list->info;
+  if (!info.isConcrete() || info.rank() > x->info.rank()) return false;
+  return info.size() == 1 ||
+         (info.dims.back() == info.size() && x->info.dims.back() == info.size());
+}
+
 bool mayBeBroadcast(const TensorInfo& from, const TensorInfo& to) {
   if (!from.ranked || !to.ranked) return true;
   const size_t added = to.rank() - from.rank();

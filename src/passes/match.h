@@ -6,8 +6,8 @@
 #include "graph/graph.h"
 #include "ops/pointwise.h"
 
-// Looking backwards from a value at how it was computed. Every function takes null, and gives null
-// or nothing where there is no match, so that a pattern is a plain nest of calls.
+// Looking backwards from a value at how it was computed. A function of a `value` takes null, and
+// gives null or nothing where there is no match, so that a pattern is a plain nest of calls.
 namespace lanewise::passes {
 
 /// The step of the lone float32 function that computes `value`.
@@ -46,6 +46,9 @@ std::optional<Axes> orderOf(const Value* value);
 
 /// Whether a constant is `expected` to the digits that people type and float32 keeps.
 bool isAbout(double constant, double expected);
+
+/// Whether `list` holds one value, or one for each index along the last axis of `x`.
+bool isPerChannel(const Value* list, const Value* x);
 
 /// Whether `to` may have an axis along which `from` is only repeated.
 bool mayBeBroadcast(const TensorInfo& from, const TensorInfo& to);

@@ -123,6 +123,7 @@ Value* beforeChangeOfSign(const Node& dequantize) {
 }  // namespace
 
 void sinkDequantize(Graph& graph) {
+  if (!graph.mayHold<ops::Dequantize>()) return;
   graph.rewrite([&](Node& node) -> Values {
     if (Value* before = node.as<ops::Dequantize>() ? beforeChangeOfSign(node) : nullptr)
       return {before};

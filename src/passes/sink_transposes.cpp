@@ -172,6 +172,7 @@ class Sinker : ops::Builder {
 }  // namespace
 
 void sinkTransposes(Graph& graph) {
+  if (!graph.mayHold<ops::Transpose>()) return;
   Sinker sinker(graph);
   graph.rewrite([&](Node& node) { return sinker.rewrite(node); });
 }

@@ -2,6 +2,9 @@
 
 #include <unordered_map>
 
+#include "ops/integer_product.h"
+#include "ops/weights.h"
+
 namespace lanewise::passes {
 
 std::vector<WeightUsers> groupByWeights(std::span<Graph* const> graphs) {
@@ -19,8 +22,9 @@ std::vector<WeightUsers> groupByWeights(std::span<Graph* const> graphs) {
   };
   for (Graph* graph : graphs) {
     graph->rewrite([&](Node& node) {
-      const Value* weights = node.optionalInput(1);
-      if (weights && weights->isConstant() && node.outputs[0]->info.ranked) {
+      if (!node.as<ops::WeightedOperator>() && !node.as<ops::IntegerProduct>()) return Values();
+      const Value* weights = node.inputs[1];
+      if (weights->isConstant() && node.outputs[0]->info.ranked) {
         groupOf(weights->info).emplace_back(graph, &node);
       }
       return Values();

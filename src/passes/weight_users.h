@@ -7,7 +7,7 @@
 
 namespace lanewise::passes {
 
-/// A node whose second input is a constant.
+/// A product whose weights, its second input, are constant.
 struct WeightUser {
   Graph* graph;
   Node* node;

@@ -84,6 +84,7 @@ class Widener {
 }  // namespace
 
 void widenHalves(Graph& graph) {
+  if (!graph.mayHold(DType::Float16)) return;
   Widener widener(graph);
   graph.rewrite([&](Node& node) { return widener.rewrite(node); });
 }

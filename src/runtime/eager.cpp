@@ -28,11 +28,11 @@ class BoundCall {
   void runFirst(std::vector<Tensor>& results) {
     evaluate(*op_, inputs_, outputs_);
     takeResults(results);
-    const Range parameters = op_->traits().parameters;
+    const OperatorTraits traits = op_->traits();
     auto info = infos_.begin();
     for (size_t index = 0; index < inputs_.size(); ++index) {
       if (!inputs_[index]) continue;
-      if (index < parameters.begin || index >= parameters.end) info->setStorage(nullptr);
+      if (!traits.isParameter(index)) info->setStorage(nullptr);
       ++info;
     }
   }

@@ -15,10 +15,6 @@ decltype(auto) atNode(const Program::Step& step, const auto& action) {
   return withContext([&] { return step.node->label(); }, action);
 }
 
-bool isParameter(const Program::Step& step, size_t index) {
-  return index >= step.traits.parameters.begin && index < step.traits.parameters.end;
-}
-
 /// Lists all that a step's plan can depend on, or nothing if that is too much to compare.
 void describeInputs(const Program::Step& step, Inputs inputs, std::vector<int64_t>& key) {
   constexpr size_t kMaxParameterBytes = 1024;
@@ -30,7 +26,7 @@ void describeInputs(const Program::Step& step, Inputs inputs, std::vector<int64_
     if (!input.data) requireTensor(input);
     key.push_back(input.rank());
     for (const Dim dim : input.dims) key.push_back(dim.number());
-    if (!isParameter(step, index)) continue;
+    if (!step.traits.isParameter(index)) continue;
 
     const size_t bytes = input.bytes();
     isComparable &= bytes <= kMaxParameterBytes && input.dtype != DType::String;
@@ -202,7 +198,8 @@ void Executor::planDeferred(const Program::Step& step, BoundStep& bound) {
   withoutElements.reserve(given.size());
   std::vector<const TensorInfo*> inputs(given.begin(), given.end());
   for (size_t index = 0; index < inputs.size(); ++index) {
-    if (!inputs[index] || isParameter(step, index) || step.node->inputs[index]->isConstant()) {
+    if (!inputs[index] || step.traits.isParameter(index) ||
+        step.node->inputs[index]->isConstant()) {
       continue;
     }
     inputs[index] = &withoutElements.emplace_back(given[index]);

@@ -1,7 +1,5 @@
 #include "runtime/program.h"
 
-#include <unordered_map>
-
 namespace lanewise {
 namespace {
 
@@ -39,13 +37,17 @@ void findLifetimes(Program& program) {
 }  // namespace
 
 Program::Program(const Graph& graph) : inputCount(graph.inputs().size()) {
-  std::unordered_map<const Value*, size_t> indices{{nullptr, kAbsent}};
+  std::vector<size_t> indices(graph.valueCount(), kAbsent);
   const auto indexOf = [&](const Value* value) {
-    const auto [entry, isNew] = indices.try_emplace(value, variables.size());
-    if (isNew)
+    if (!value) return kAbsent;
+    size_t& index = indices[value->index];
+    if (index == kAbsent) {
+      index = variables.size();
       variables.push_back({.value = value, .needsStorage = value->info.dtype == DType::String});
-    return entry->second;
+    }
+    return index;
   };
+  steps.reserve(graph.nodes().size());
   for (const Port& input : graph.inputs()) indexOf(input.value);
   for (const Node& node : graph.nodes()) {
     Step& step = steps.emplace_back(&node, node.op->traits());

@@ -2,6 +2,7 @@
 #include "graph/verify.h"
 #include "ops/builder.h"
 #include "ops/gather.h"
+#include "ops/split.h"
 #include "passes/passes.h"
 #include "runtime/arena.h"
 #include "support.h"
@@ -58,6 +59,29 @@ TEST_CASE("symbolic dimensions go through the arithmetic on shapes") {
   Value* target =
       build.concat({build.combine(Function::Multiply, rows, 3), build.integers({-1})}, 0);
   CHECK((build.reshape(x, target)->info.dims == Dims{x->info.dims[0] * 3, 4}));
+}
+
+TEST_CASE("a rewrite leaves only what the outputs need") {
+  Graph graph;
+  const ops::Builder build(graph);
+  Value* x = addMatrixInput(graph, "x", 2, 3);
+  const Values rows = graph.add(make<ops::Split>({}), {build.apply(Function::Exp, x)}, 2);
+  graph.addOutput({.value = build.apply(Function::Negate, rows[0])});
+  graph.addOutput({.value = build.apply(Function::Negate, rows[1])});
+
+  // Replaces the user of one row, and adds a node that nothing takes.
+  const auto bypass = [&](const Value* row) {
+    graph.rewriteValues([&](Node& node) -> Value* {
+      build.combine(Function::Add, x, 1.0);
+      return node.inputs[0] == row ? x : nullptr;
+    });
+    verify(graph);
+  };
+  bypass(rows[0]);
+  CHECK(graph.nodes().size() == 3);
+  bypass(rows[1]);
+  CHECK(graph.nodes().empty());
+  CHECK(x->uses == 2);
 }
 
 TEST_CASE("constants merge only when dtype, shape, annotations and bits all agree") {

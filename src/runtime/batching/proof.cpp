@@ -26,8 +26,6 @@ Fact factOf(const Sample& sample, size_t count) {
   return fact;
 }
 
-bool isPerRequest(const Fact* fact) { return fact && fact->isPerRequest; }
-
 Share shareOf(const Fact* fact) {
   if (isPerRequest(fact)) return {Share::Kind::Item};
   if (!fact || fact->isSame) return {};

@@ -27,6 +27,8 @@ struct Fact {
   bool isPerRequest = false;
 };
 
+inline bool isPerRequest(const Fact* fact) { return fact && fact->isPerRequest; }
+
 /// The layout with one turn for each row, if `many` is `count` times as long as `one` on one axis.
 std::optional<RowLayout> stackedLayout(const Fact& fact, size_t count);
 

@@ -54,7 +54,6 @@ class Step {
     }
 
     const auto differs = [](const Fact* input) { return input && !input->isSame; };
-    const auto isPerRequest = [](const Fact* input) { return input && input->isPerRequest; };
     if (std::ranges::none_of(inputs_, differs)) {
       markSame(std::ranges::any_of(inputs_, isPerRequest));
     } else if (isComputed) {
@@ -68,10 +67,10 @@ class Step {
   }
 
  private:
-  void markSame(bool isPerRequest) {
+  void markSame(bool onlyWithinRequest) {
     for (Fact& result : results_) {
       result.isSame = true;
-      result.isPerRequest = isPerRequest;
+      result.isPerRequest = onlyWithinRequest;
     }
   }
 
