@@ -122,6 +122,7 @@ Term einsum(std::string_view equation, std::span<const Term> operands) {
 
   std::vector<Operand> factors;
   Labels all;
+  std::array<size_t, 256> lastFactorWith{};
   size_t ellipsisAxes = 0;
   for (const Term value : operands) {
     const std::string_view own = rest.substr(0, rest.find(','));
@@ -131,6 +132,7 @@ Term einsum(std::string_view equation, std::span<const Term> operands) {
     value.ofRank(factor.labels.size());
     ellipsisAxes = std::max(ellipsisAxes, unnamed);
     all += factor.labels;
+    for (const uint8_t label : factor.labels) lastFactorWith[label] = factors.size();
     factor.dropRepeats();
     factors.push_back(factor);
   }
@@ -147,7 +149,9 @@ Term einsum(std::string_view equation, std::span<const Term> operands) {
   Operand result = factors[0];
   for (size_t next = 1; next < factors.size(); ++next) {
     Labels needed = output;
-    for (const Operand& later : std::span(factors).subspan(next + 1)) needed += later.labels;
+    for (const char label : result.labels + factors[next].labels) {
+      if (lastFactorWith[static_cast<uint8_t>(label)] > next) needed += label;
+    }
     result = contract(result, factors[next], needed);
   }
   result.sumAllBut(output);

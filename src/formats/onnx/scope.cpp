@@ -10,7 +10,7 @@ namespace lanewise::onnx {
 namespace {
 
 /// The file's own order, except where a node comes before one that it needs.
-std::vector<const NodeProto*> sortedNodes(const std::vector<NodeProto>& nodes) {
+std::vector<const NodeProto*> sortedNodes(std::span<const NodeProto> nodes) {
   std::unordered_map<std::string_view, size_t> producers;
   for (size_t index = 0; index < nodes.size(); ++index) {
     for (const std::string& name : nodes[index].outputs) {
@@ -72,14 +72,20 @@ void Scope::addInitializers(Graph& graph, const GraphProto& proto) {
 }
 
 void Scope::lowerNodes(Graph& graph, const GraphProto& proto) {
-  for (const NodeProto* node : sortedNodes(proto.nodes)) {
-    withContext([&] { return nodeLabel(node->name, node->type); },
+  const auto lower = [&](const NodeProto& node) {
+    withContext([&] { return nodeLabel(node.name, node.type); },
                 [&] {
-                  const bool refers =
-                      std::ranges::any_of(node->attributes, &Attribute::isReference);
-                  refers ? lowerNode(graph, resolveReferences(*node)) : lowerNode(graph, *node);
+                  const bool refers = std::ranges::any_of(node.attributes, &Attribute::isReference);
+                  refers ? lowerNode(graph, resolveReferences(node)) : lowerNode(graph, node);
                 });
+  };
+  // Nearly every file is in order already, and sorting costs a table of all its names.
+  const auto isReady = [&](const std::string& name) { return name.empty() || defines(name); };
+  auto next = proto.nodes.begin();
+  while (next != proto.nodes.end() && std::ranges::all_of(namesReadBy(*next), isReady)) {
+    lower(*next++);
   }
+  for (const NodeProto* node : sortedNodes({next, proto.nodes.end()})) lower(*node);
 }
 
 void Scope::lowerNode(Graph& graph, const NodeProto& node) {

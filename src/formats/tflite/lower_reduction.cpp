@@ -61,7 +61,10 @@ Lowered lowerFullyConnected(const NodeContext& node) {
     fail(ErrorCode::Unsupported, "shuffled weights are not supported");
   }
   Term x = node[0];
-  if (!options || !options->keep_num_dims()) {
+  const Dims& given = x.info().dims;
+  const Dims& weights = node[1].info().dims;
+  const bool isRows = given.size() == 2 && weights.size() == 2 && given[1] == weights[1];
+  if (!isRows && (!options || !options->keep_num_dims())) {
     // Reshaping first leaves the dequantisation next to the product, for an integer kernel to take.
     const Term rows = node.stored(0).reshape({-1, node[1].dim(1)});
     x = node.term(node.scope.dequantized(node.inputIndex(0), rows));

@@ -17,7 +17,9 @@ std::string nameOf(const schema::Operator& handle) {
 Variables::Variables(const ModelFile& file) {
   for (const schema::SubGraph* subgraph : file.subgraphs()) {
     for (const schema::Tensor* tensor : itemsOf(subgraph->tensors())) {
-      if (tensor->is_variable()) list_.push_back({"", tensor});
+      if (!tensor->is_variable()) continue;
+      slotsByTensor_.try_emplace(tensor, count());
+      declarations_.push_back(tensor);
     }
     findResources(file, *subgraph);
   }
@@ -39,10 +41,10 @@ void Variables::findResources(const ModelFile& file, const schema::SubGraph& sub
 
     const schema::Tensor* value = subgraph.tensors()->Get(reads ? tensorIndex(op->outputs(), 0)
                                                                 : tensorIndex(op->inputs(), 1));
-    const size_t slot = slotOf(*handle);
-    if (slot == count()) list_.push_back({nameOf(*handle), value});
+    const size_t slot = slotsByName_.try_emplace(nameOf(*handle), count()).first->second;
+    if (slot == count()) declarations_.push_back(value);
     // Only a read shows which dimensions may change.
-    if (reads) list_[slot].declaration = value;
+    if (reads) declarations_[slot] = value;
   }
 }
 
@@ -57,11 +59,8 @@ Tensor Variables::zeros(size_t slot) const {
 }
 
 size_t Variables::slotOf(const schema::Operator& handle) const {
-  return std::ranges::find(list_, nameOf(handle), &Variable::name) - list_.begin();
-}
-
-size_t Variables::slotOf(const schema::Tensor& tensor) const {
-  return std::ranges::find(list_, &tensor, &Variable::declaration) - list_.begin();
+  const auto found = slotsByName_.find(nameOf(handle));
+  return found == slotsByName_.end() ? count() : found->second;
 }
 
 }  // namespace lanewise::tflite

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <map>
+#include <unordered_map>
+
 #include "formats/tflite/model_file.h"
 #include "tensor/tensor.h"
 
@@ -11,27 +14,23 @@ class Variables {
  public:
   explicit Variables(const ModelFile& file);
 
-  size_t count() const { return list_.size(); }
+  size_t count() const { return declarations_.size(); }
   /// A tensor of the file that has the variable's type and shape.
-  const schema::Tensor& declaration(size_t slot) const { return *list_[slot].declaration; }
+  const schema::Tensor& declaration(size_t slot) const { return *declarations_[slot]; }
   /// What it holds until something is assigned to it.
   Tensor zeros(size_t slot) const;
 
   /// Of the variable that a VAR_HANDLE names. It is `count()` if nothing declares its type.
   size_t slotOf(const schema::Operator& handle) const;
   /// Of a tensor that is marked as a variable.
-  size_t slotOf(const schema::Tensor& tensor) const;
+  size_t slotOf(const schema::Tensor& tensor) const { return slotsByTensor_.at(&tensor); }
 
  private:
-  struct Variable {
-    /// Empty for a marked tensor.
-    std::string name;
-    const schema::Tensor* declaration;
-  };
-
   void findResources(const ModelFile& file, const schema::SubGraph& subgraph);
 
-  std::vector<Variable> list_;
+  std::vector<const schema::Tensor*> declarations_;
+  std::map<std::string, size_t> slotsByName_;
+  std::unordered_map<const schema::Tensor*, size_t> slotsByTensor_;
 };
 
 }  // namespace lanewise::tflite
