@@ -1,13 +1,15 @@
 // A merged decoder has an If whose branches, for the first token and the rest, share all weights.
+// In TFLite, it has a signature for each.
 
-import { array, bool, f32, sequence } from '../support/arrays.js';
+import { array, bool, f32, i32, sequence } from '../support/arrays.js';
 import { expectClose, SUMMED } from '../support/close.js';
-import { op, opWithOutputs } from '../support/graph.js';
+import { buildGraph, op, opWithOutputs } from '../support/graph.js';
 import { startInstance, withRunner } from '../support/instances.js';
 import { nestedModel, subgraph } from '../support/onnx-nested.js';
 import { runOnnxRuntime } from '../support/onnx-references.js';
 import { onnxModel, decodeOnnx } from '../support/onnx-model.js';
 import { seededRandom } from '../support/random.js';
+import { encodeTflite } from '../support/tflite-model.js';
 
 const { floats, typed } = seededRandom(3);
 const LAYERS = 24;
@@ -61,5 +63,24 @@ test.each([
     for (const feeds of [0, 1].map((flag) => ({ x, isFirst: bool(flag) }))) {
       expectClose(await run(feeds), await runOnnxRuntime(file, feeds), SUMMED);
     }
+  });
+});
+
+test('a buffer that many TFLite tensors name is held once, whatever else names it', async () => {
+  const table = floats([1024, 1024]);
+  const sameTable = () => ({ ...table, buffer: 1 });
+  const halved = { ...sameTable(), shape: [2048, 512] };
+  const feeds = { id: i32(5) };
+  const rowOf = (each) => op('GATHER', [each, 'id']);
+  const rows = [table, ...sequence(15, sameTable)].map(rowOf);
+  const file = encodeTflite(buildGraph(feeds, { y: op('ADD_N', rows), half: rowOf(halved) }));
+
+  const lanewise = await startInstance({ sharedMemory: false });
+  const before = lanewise.runtimeInfo().heapBytes;
+  await withRunner(lanewise, file, async (run) => {
+    expect(lanewise.runtimeInfo().heapBytes - before).toBeLessThan(4 * file.length);
+    const row = (width) => Array.from(table.data.subarray(5 * width, 6 * width));
+    const expected = { y: f32(row(1024).map((value) => 16 * value)), half: f32(row(512)) };
+    expectClose(await run(feeds), expected, SUMMED);
   });
 });

@@ -63,7 +63,7 @@ function withTensorIndices(quantization, indexOf) {
   return { ...quantization, details: { scales: indexOf(scales), zeroPoints: -1, blockSize } };
 }
 
-/** Adds the graph's constants to `buffers`. */
+/** Adds the graph's constants to `buffers`, but for those that name a `buffer`, counting from 1. */
 function describeSubgraph(graph, annotations, types, buffers) {
   const declared = declareTensors(graph, annotations);
   const names = Object.keys(declared);
@@ -72,7 +72,7 @@ function describeSubgraph(graph, annotations, types, buffers) {
   const tensors = Object.entries(declared).map(([name, value]) => {
     const hasData = name in graph.constants && !value.isVariable;
     const data = hasData && (value.dtype === 'string' ? stringBytes(value.data) : bytesOf(value));
-    const buffer = hasData ? buffers.push({ data }) - 1 : 0;
+    const buffer = value.buffer ?? (hasData ? buffers.push({ data }) - 1 : 0);
     const quantization = withTensorIndices(value.quantization, indexOf);
     return { ...value, name, buffer, quantization, ...shapeFields(value.shape) };
   });

@@ -63,6 +63,7 @@ class ModelFile {
   const std::string& typeOf(const schema::Operator& op) const {
     return types_[checkedIndex(op.opcode_index(), types_.size(), "operator code")];
   }
+  size_t bufferCount() const { return buffers_.size(); }
   /// Where in `source` the tensor's data lies.
   Range bytesOf(const schema::Tensor& tensor) const {
     return buffers_[checkedIndex(tensor.buffer(), buffers_.size(), "buffer")];

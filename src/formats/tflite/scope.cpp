@@ -39,7 +39,7 @@ Value* Scope::valueOf(int64_t index) {
   return withTensor(index, [&](const schema::Tensor& tensor) {
     if (tensor.is_variable()) return state[importer.variables.slotOf(tensor)];
     Value*& value = values_[static_cast<size_t>(index)];
-    if (!value) value = graph.constant(readConstant(importer.file, tensor));
+    if (!value) value = graph.constant(importer.constants.read(tensor));
     return value;
   });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "formats/limits.h"
+#include "formats/tflite/tensors.h"
 #include "formats/tflite/variables.h"
 #include "graph/graph.h"
 
@@ -10,6 +11,7 @@ namespace lanewise::tflite {
 struct Importer {
   const ModelFile& file;
   const Variables variables{file};
+  Constants constants{file};
   Expansion expansion;
 };
 

@@ -110,19 +110,27 @@ std::optional<Quantization> quantizationOf(const schema::Tensor& tensor) {
   return result;
 }
 
-Tensor readConstant(const ModelFile& file, const schema::Tensor& tensor) {
-  const Range bytes = file.bytesOf(tensor);
+Tensor Constants::read(const schema::Tensor& tensor) {
+  const Range bytes = file_.bytesOf(tensor);
   const DType dtype = dtypeOf(tensor);
   const Shape shape = shapeOf(tensor);
-  const auto read = [&](const Shape& stored) {
-    return isNarrow(tensor) ? readNarrow(file.source, bytes, tensor.type(), stored)
-                            : readTensor(file.source, bytes, dtype, stored);
+  const auto readAs = [&](const Shape& stored) {
+    return isNarrow(tensor) ? readNarrow(file_.source, bytes, tensor.type(), stored)
+                            : readTensor(file_.source, bytes, dtype, stored);
   };
-  if (dtype == DType::String) return readStrings(file.source, bytes, shape);
-  if (!tensor.sparsity()) return read(shape);
+  if (dtype == DType::String) return readStrings(file_.source, bytes, shape);
+  if (const auto* sparsity = tensor.sparsity()) {
+    const std::vector<size_t> places = placesOfStored(*sparsity, shape);
+    return densify(readAs({places.size()}), places, shape);
+  }
+  if (isNarrow(tensor)) return readAs(shape);
 
-  const std::vector<size_t> places = placesOfStored(*tensor.sparsity(), shape);
-  return densify(read({places.size()}), places, shape);
+  std::optional<Tensor>& known = byBuffer_[tensor.buffer()];
+  if (!known || known->dtype() != dtype || known->shape() != shape)
+    return known.emplace(readAs(shape));
+  // The passes may read it again for each tensor.
+  LoadBudget::spend(bytes.size());
+  return *known;
 }
 
 }  // namespace lanewise::tflite

@@ -19,7 +19,17 @@ std::vector<DeclaredDim> declaredShape(const schema::Tensor& tensor);
 /// Nothing for a tensor that is not quantised, or is so in blocks.
 std::optional<Quantization> quantizationOf(const schema::Tensor& tensor);
 
-/// The elements, dense and unpacked.
-Tensor readConstant(const ModelFile& file, const schema::Tensor& tensor);
+/// Reads the elements of constants, dense and unpacked. Tensors that name one buffer, as those of
+/// two signatures do, share one copy of it.
+class Constants {
+ public:
+  explicit Constants(const ModelFile& file) : file_(file), byBuffer_(file.bufferCount()) {}
+
+  Tensor read(const schema::Tensor& tensor);
+
+ private:
+  const ModelFile& file_;
+  std::vector<std::optional<Tensor>> byBuffer_;
+};
 
 }  // namespace lanewise::tflite
