@@ -1,5 +1,6 @@
 // The size of the wasm memory would hide a leak of a few bytes, so these count the bytes in use too.
 
+import { f32, i64 } from '../support/arrays.js';
 import { op } from '../support/graph.js';
 import { startHostile, withRunner } from '../support/instances.js';
 import { onnxModel } from '../support/onnx-model.js';
@@ -41,6 +42,14 @@ test('memory is flat over 1,000 failed loads', async () => {
   ];
   await expectFlat(1000, refused.length, (index) =>
     expect(lanewise.loadModel(refused[index])).rejects.toBeInstanceOf(lanewise.LanewiseError),
+  );
+});
+
+test('memory is flat over runs that fail to split a tensor into a sequence', () => {
+  const feeds = { x: f32([1, 2, 3]), sizes: i64([2, 2]) };
+  const count = op('SequenceLength', [op('SplitToSequence', ['x', 'sizes'])]);
+  return withRunner(lanewise, onnxModel(feeds, { count }), (run) =>
+    expectFlat(10, 1, () => expect(run(feeds)).rejects.toThrow(/SplitToSequence/)),
   );
 });
 

@@ -114,3 +114,10 @@ describe('transposes', () => {
   );
   testGraph('that differ stay apart', cube, { y: add(rotate('x'), transpose('x', [2, 0, 1])) });
 });
+
+// Reading an input that is not there passes in wasm. The fuzzers start from this model, and see it.
+testGraph('transposes sink beside a node that has no inputs', image, {
+  y: op('ConcatFromSequence', [op('SequenceInsert', [op('SequenceEmpty', []), layer('x')])], {
+    axis: 0,
+  }),
+});
