@@ -271,33 +271,30 @@ void startIntegerGemm(IntegerGemm problem, Range columns, std::byte* workspace) 
   integerGemm(problem, columns, workspace);
 }
 
-void finishIntegerGemm(const IntegerGemm& problem, Range columns, std::byte* workspace) {
-  for (size_t first = columns.begin; first < columns.end; first += TileWriter::kMostColumns) {
-    TileWriter writer(problem.target,
-                      {first, std::min(first + TileWriter::kMostColumns, columns.end)},
-                      reinterpret_cast<const int32_t*>(problem.b),
-                      -problem.a.zeroPointFor(problem.layout.dot), workspace);
-    constexpr size_t kHeight = 4;
-    const size_t stride = writer.stride();
-    for (size_t row = 0; row < problem.rows; row += kHeight) {
-      const size_t count = std::min(kHeight, problem.rows - row);
-      std::array<const int32_t*, kHeight> from{};
-      unroll<kHeight>([&]<size_t R> {
-        from[R] = static_cast<const int32_t*>(problem.target.data) + first +
-                  (row + std::min(R, count - 1)) * problem.target.stride;
-      });
-      uint8_t* to = writer.data() + row * stride;
-      for (const ColumnTerms& terms : writer.panels()) {
-        Tile<kHeight> tile{};
-        tile.forEach([&]<size_t R, size_t V>(Ints& sums) {
-          sums = terms.start[V] + simd::load(from[R] + V * kLanes);
-        });
-        writer.write<false, 0>(tile, &terms, to, stride, count);
-        unroll<kHeight>([&]<size_t R> { from[R] += kIntegerPanelWidth; });
-        to += kPartBytes<false>;
-      }
+void finishIntegerGemm(IntegerGemm problem, Range columns, const ByteFit* fits) {
+  using simd::Floats;
+  const SumTarget& target = problem.target;
+  const auto* columnSums = reinterpret_cast<const int32_t*>(problem.b);
+  const auto* scales = static_cast<const float*>(target.scales.data);
+  const auto* biases = static_cast<const float*>(target.bias);
+  const bool hasOneScale = target.scales.repeats;
+  const Floats oneScale = simd::splat(*scales);
+  const Floats low = simd::splat(target.low);
+  const Floats high = simd::splat(target.high);
+  for (size_t row = 0; row < problem.rows; ++row) {
+    if (fits) problem.a.zeroPoint = static_cast<int32_t>(fits[row].zeroPoint);
+    const Ints zeroPoint = simd::splat(problem.a.zeroPointFor(problem.layout.dot));
+    const Floats factor = simd::splat(fits ? fits[row].scale : target.factor);
+    float* results = static_cast<float*>(target.data) + row * target.stride;
+    // This rounds as `TileWriter` does, so a row has the same bits with or without company.
+    for (size_t at = columns.begin; at < columns.end; at += kLanes) {
+      const Ints sums = __builtin_bit_cast(Ints, simd::load(results + at)) -
+                        simd::load(columnSums + at) * zeroPoint;
+      const Floats scale = (hasOneScale ? oneScale : simd::load(scales + at)) * factor;
+      const Floats value = simd::multiplyAdd(simd::toFloats(sums), scale,
+                                             biases ? simd::load(biases + at) : Floats{});
+      simd::storeFirst(results + at, simd::clamp(value, low, high), columns.end - at);
     }
-    writer.flush(problem.rows);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include "base/size.h"
 #include "kernels/integer_product.h"
+#include "kernels/quantize.h"
 
 namespace lanewise::kernels {
 
@@ -44,8 +45,9 @@ size_t integerGemmWorkspaceBytes(const IntegerPanels& layout, size_t rows);
 void integerGemm(const IntegerGemm& problem, Range columns, std::byte* workspace);
 
 /// The same in two steps, for rows that differ in zero point and scales. The first takes all the
-/// rows, and leaves int32 sums in a float32 target. The second takes those that are alike.
+/// rows, and leaves int32 sums in a float32 target. The second takes rows that are alike, or else
+/// `fits`, which give each row its zero point and the target's factor.
 void startIntegerGemm(IntegerGemm problem, Range columns, std::byte* workspace);
-void finishIntegerGemm(const IntegerGemm& problem, Range columns, std::byte* workspace);
+void finishIntegerGemm(IntegerGemm problem, Range columns, const ByteFit* fits = nullptr);
 
 }  // namespace lanewise::kernels

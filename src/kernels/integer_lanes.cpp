@@ -23,7 +23,7 @@ ByteRounder::ByteRounder(const SumTarget& target) {
 
 // NOLINTNEXTLINE(*-member-init): the terms are written before they are read
 TileWriter::TileWriter(const SumTarget& target, Range columns, const int32_t* columnSums,
-                       int32_t factor, std::byte* spare)
+                       int32_t multiple, std::byte* spare)
     : round_(target),
       low_(simd::splat(target.low)),
       high_(simd::splat(target.high)),
@@ -35,7 +35,7 @@ TileWriter::TileWriter(const SumTarget& target, Range columns, const int32_t* co
       spare_(columns_ % kIntegerPanelWidth == 0 ? nullptr : reinterpret_cast<uint8_t*>(spare)),
       spareStride_(roundUp(columns_, kIntegerPanelWidth) * elementSize_) {
   const bool toBytes = elementSize_ == 1;
-  const float sign = toBytes ? round_.sign : 1;
+  const float signedFactor = toBytes ? round_.sign * target.factor : target.factor;
   const auto* scales = static_cast<const float*>(target.scales.data);
   const bool hasOneScale = !scales || target.scales.repeats;
   const simd::Floats scale = simd::splat(scales ? *scales : 1);
@@ -45,8 +45,9 @@ TileWriter::TileWriter(const SumTarget& target, Range columns, const int32_t* co
     simd::unroll<2>([&]<size_t V> {
       const size_t column = first + V * simd::kLanes<float>;
       const simd::Ints bias = biases ? simd::load(biases + column) : simd::Ints{};
-      terms->start[V] = simd::load(columnSums + column) * factor + (toBytes ? bias : simd::Ints{});
-      terms->scales[V] = (hasOneScale ? scale : simd::load(scales + column)) * sign;
+      terms->start[V] =
+          simd::load(columnSums + column) * multiple + (toBytes ? bias : simd::Ints{});
+      terms->scales[V] = (hasOneScale ? scale : simd::load(scales + column)) * signedFactor;
       terms->offsets[V] = toBytes ? round_.shift : __builtin_bit_cast(simd::Floats, bias);
     });
   }

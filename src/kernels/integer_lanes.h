@@ -105,9 +105,9 @@ class TileWriter {
     return roundUp(std::min(columns, kMostColumns), kIntegerPanelWidth) * sizeof(float);
   }
 
-  /// The sums start from `factor` times `columnSums`, which like the target start at column zero.
+  /// The sums start from `multiple` times `columnSums`, which like the target start at column zero.
   /// Tiles store whole panels, so where the last is ragged they go to `spare` until `flush`.
-  TileWriter(const SumTarget& target, Range columns, const int32_t* columnSums, int32_t factor,
+  TileWriter(const SumTarget& target, Range columns, const int32_t* columnSums, int32_t multiple,
              std::byte* spare);
 
   std::span<const ColumnTerms> panels() const {

@@ -71,6 +71,8 @@ struct SumTarget {
   size_t stride = 0;
   /// Floats, by column.
   RowOperand scales;
+  /// What every scale is multiplied by.
+  float factor = 1;
   /// One for each column, or null: int32 for bytes, and otherwise floats.
   const void* bias = nullptr;
   float low = -std::numeric_limits<float>::infinity();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "kernels/convert.h"
 #include "simd/integer.h"
@@ -126,6 +127,28 @@ StoredRange rangeWithZero(const float* values, size_t count) {
   });
   return {simd::foldLanes(simd::atMost<Floats>, lows[0])[0],
           simd::foldLanes(simd::atLeast<Floats>, highs[0])[0]};
+}
+
+ByteFit fitBytes(const float* values, size_t count) {
+  constexpr float kSteps = UINT8_MAX;
+  const auto [low, high] = rangeWithZero(values, count);
+  const float scale = low == high ? 1 : (high - low) / kSteps;
+  // An infinite range makes this NaN.
+  const float zeroPoint = -low / scale;
+  return {scale, zeroPoint > 0 ? std::nearbyint(std::min(zeroPoint, kSteps)) : 0};
+}
+
+void quantizeRuns(const float* source, size_t length, uint8_t* target, ByteFit* fits, Range runs) {
+  // Fitting several before using any lets their divisions overlap.
+  const size_t step = 1 + 1024 / (length + 1);
+  for (size_t first = runs.begin; first < runs.end; first += step) {
+    const size_t end = std::min(first + step, runs.end);
+    for (size_t run = first; run < end; ++run) fits[run] = fitBytes(source + run * length, length);
+    for (size_t run = first; run < end; ++run) {
+      quantizeToBytes<Ties::ToEven>(source + run * length, fits[run].scaling(), {0, UINT8_MAX},
+                                    target + run * length, length);
+    }
+  }
 }
 
 }  // namespace lanewise::kernels

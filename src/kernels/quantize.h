@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "base/size.h"
 #include "tensor/dtype.h"
 
 // real = (stored - zeroPoint) * scale
@@ -41,5 +42,19 @@ void dequantize(DType from, const void* source, RowScaling scaling, float* targe
 
 /// The least and the greatest of zero and the values that are not NaN.
 StoredRange rangeWithZero(const float* values, size_t count);
+
+/// What spreads some values, and zero, over the range of uint8.
+struct ByteFit {
+  float scale;
+  /// A whole number from 0 to 255.
+  float zeroPoint;
+
+  RowScaling scaling() const { return {&scale, &zeroPoint, true}; }
+};
+
+ByteFit fitBytes(const float* values, size_t count);
+
+/// Quantises each run of `length` values to uint8, by a fit of its own.
+void quantizeRuns(const float* source, size_t length, uint8_t* target, ByteFit* fits, Range runs);
 
 }  // namespace lanewise::kernels

@@ -23,7 +23,7 @@ class BoundProduct {
         weights_(op.packed ? Planner::input(Weights) : packEachRun(plan)),
         target_(op.rounded.value_or(kernels::SumTarget{.dtype = plan.outputs[0].dtype})),
         groupRows_(elementCount(shape) / layout.columns()),
-        scalesPerGroup_(plan.inputs.optional(Scales) ? plan.inputs[Scales].size() : 0) {
+        scales_(plan.inputs.optional(Scales) ? plan.inputs[Scales].size() : 0) {
     target_.stride = layout.columns();
     if (target_.dtype == DType::Float32) {
       using enum EpiloguePlan::Use;
@@ -33,13 +33,19 @@ class BoundProduct {
     if (op.isGrouped) {
       const size_t count = plan.inputs[ZeroPoint].size();
       groupRows_ /= count;
-      scalesPerGroup_ /= count;
+      scales_ /= count;
+      scalesStep_ = scales_;
     }
+    if (op.dynamic) groupRows_ /= runs_.emplace(plan, *op.dynamic).count;
     plan.countMultiplyAdds(elementCount(shape), layout.panels.depth);
   }
 
   /// The input from `offset` on, with the zero point that this row of the result has.
-  kernels::Activations activations(const Frame& frame, size_t offset, size_t row = 0) const {
+  kernels::Activations activations(const Frame& frame, size_t offset, size_t row) const {
+    if (runs_) {
+      return {frame.at<uint8_t>(runs_->bytes) + offset, false,
+              static_cast<int32_t>(fitOf(frame, row)->zeroPoint)};
+    }
     const TensorInfo& input = frame.inputs[Activations];
     const bool isSigned = input.dtype == DType::Int8;
     const uint8_t zeroPoint = frame.inputs.optional(ZeroPoint)
@@ -58,12 +64,13 @@ class BoundProduct {
     kernels::SumTarget target = target_;
     target.data = frame.at(epilogue_ ? epilogue_->target() : Planner::output()) +
                   (row * target.stride + column) * sizeOf(target.dtype);
-    if (scalesPerGroup_ > 0) {
-      const bool repeats = scalesPerGroup_ == 1;
-      target.scales = {frame.at<float>(Planner::input(Scales)) +
-                           row / groupRows_ * scalesPerGroup_ + (repeats ? 0 : column),
+    if (scales_ > 0) {
+      const bool repeats = scales_ == 1;
+      target.scales = {frame.at<float>(Planner::input(Scales)) + row / groupRows_ * scalesStep_ +
+                           (repeats ? 0 : column),
                        repeats};
     }
+    if (runs_) target.factor = fitOf(frame, row)->scale;
     if (frame.inputs.optional(Bias)) target.bias = frame.at<int32_t>(Planner::input(Bias)) + column;
     if (epilogue_) {
       const kernels::Finish finish = epilogue_->finish(frame, column);
@@ -76,6 +83,13 @@ class BoundProduct {
 
   void applyEpilogue(const Frame& frame, Range rows, Range columns) const {
     if (epilogue_) epilogue_->apply(frame, rows, columns);
+  }
+
+  /// Cuts `rows` where the zero point or the scales change.
+  void forEachGroup(Range rows, const auto& visit) const {
+    forEachRow(rows, groupRows_, [&](size_t group, Range within) {
+      visit(Range{group * groupRows_ + within.begin, group * groupRows_ + within.end});
+    });
   }
 
   /// Multiplies the rows of `a` by some columns of a matrix, into the result from `row` and
@@ -106,18 +120,25 @@ class BoundProduct {
     constexpr size_t kLeastRows = 24;
     const bool sharesSums = epilogue_ && groupRows_ < std::min(kLeastRows, rows.size());
     if (sharesSums) kernels::startIntegerGemm(problemOf(rows), columns, frame.workspace);
-    forEachRow(rows, groupRows_, [&](size_t group, Range within) {
-      const Range own{group * groupRows_ + within.begin, group * groupRows_ + within.end};
-      (sharesSums ? kernels::finishIntegerGemm : kernels::integerGemm)(problemOf(own), columns,
-                                                                       frame.workspace);
-      applyEpilogue(frame, own, columns);
-    });
+    if (sharesSums && runs_ && groupRows_ == 1) {
+      kernels::finishIntegerGemm(problemOf(rows), columns, fitOf(frame, rows.begin));
+    } else {
+      forEachGroup(rows, [&](Range own) {
+        if (sharesSums) return kernels::finishIntegerGemm(problemOf(own), columns);
+        kernels::integerGemm(problemOf(own), columns, frame.workspace);
+      });
+    }
+    applyEpilogue(frame, rows, columns);
   }
 
   const Shape shape;
   const IntegerWeights layout;
 
  private:
+  const kernels::ByteFit* fitOf(const Frame& frame, size_t row) const {
+    return frame.at<kernels::ByteFit>(runs_->fits) + row / groupRows_;
+  }
+
   Slot packEachRun(Planner& plan) const {
     const Slot zeroPoints = plan.scratch(layout.columns(), sizeof(int32_t));
     const Slot packed = plan.scratch(layout.bytes(), 1);
@@ -135,9 +156,12 @@ class BoundProduct {
 
   Slot weights_;
   kernels::SumTarget target_;
-  /// Without `isGrouped`, all the rows are one group.
+  /// Without `isGrouped` or `dynamic`, all the rows are one group.
   size_t groupRows_;
-  size_t scalesPerGroup_;
+  /// How many scales a group has, and how far on those of the next are.
+  size_t scales_;
+  size_t scalesStep_ = 0;
+  std::optional<QuantizedRuns> runs_;
   std::optional<EpiloguePlan> epilogue_;
 };
 
@@ -209,17 +233,18 @@ void planDepthwise(Planner& plan, const BoundProduct& bound, const kernels::Wind
                    const kernels::DepthwiseLanes& lanes) {
   plan.reserveWorkspace(kernels::integerDepthwiseWorkspaceBytes(lanes, window));
   plan.add(window.outputLines(), [=](const Frame& frame, Range lines) {
-    kernels::IntegerDepthwise problem{
-        window, bound.activations(frame, 0), bound.weights(frame, 0), lanes, {}};
     const size_t width = window.width.output;
     // Few enough lines to stay in the second-level cache while the kernel goes over their channels.
     constexpr size_t kCachedResults = 64 * 1024;
     const size_t step = divideUp(kCachedResults, width * lanes.channels);
     for (size_t line = lines.begin; line < lines.end; line += step) {
-      const Range some{line, std::min(line + step, lines.end)};
-      problem.target = bound.target(frame, line * width, 0);
-      kernels::integerDepthwise(problem, some, frame.workspace);
-      bound.applyEpilogue(frame, {some.begin * width, some.end * width}, {0, lanes.channels});
+      bound.forEachGroup({line * width, std::min(line + step, lines.end) * width}, [&](Range rows) {
+        kernels::integerDepthwise(
+            {window, bound.activations(frame, 0, rows.begin), bound.weights(frame, 0), lanes,
+             bound.target(frame, rows.begin, 0)},
+            {rows.begin / width, rows.end / width}, frame.workspace);
+        bound.applyEpilogue(frame, rows, {0, lanes.channels});
+      });
     }
   });
 }
@@ -239,13 +264,18 @@ void planPatches(Planner& plan, const BoundProduct& bound, const kernels::Window
   plan.add(bound.layout.matrices * bands.units(), [=](const Frame& frame, Range units) {
     auto* patches = reinterpret_cast<uint8_t*>(frame.workspace) + patchesAt;
     bands.forEach(units, [&](size_t group, Range band, Range columns) {
-      kernels::Activations a = bound.activations(frame, group * groupChannels);
-      if (gathers) {
-        kernels::gatherPatches(window, a.data, channels, groupChannels, band,
-                               static_cast<uint8_t>(a.zeroPoint), patches);
+      if (!gathers && bound.layout.matrices == 1) {
+        return bound.multiplyGroups(frame, band.begin * groupChannels, 0, band, columns);
       }
-      a.data = gathers ? patches : a.data + band.begin * stride;
-      bound.multiply(frame, a, stride, group, band, columns, group * bound.layout.panels.columns);
+      bound.forEachGroup(band, [&](Range rows) {
+        kernels::Activations a = bound.activations(frame, group * groupChannels, rows.begin);
+        if (gathers) {
+          kernels::gatherPatches(window, a.data, channels, groupChannels, rows,
+                                 static_cast<uint8_t>(a.zeroPoint), patches);
+        }
+        a.data = gathers ? patches : a.data + rows.begin * stride;
+        bound.multiply(frame, a, stride, group, rows, columns, group * bound.layout.panels.columns);
+      });
     });
   });
 }
@@ -266,6 +296,7 @@ OperatorTraits IntegerProduct::traits() const {
 DType IntegerProduct::inferType(Inputs inputs) const {
   for (const auto [data, zero] :
        {std::array{Activations, ZeroPoint}, {Weights, WeightZeroPoints}}) {
+    if (dynamic && data == Activations) continue;
     const DType dtype = inputs[data].dtype;
     if (!isByte(dtype)) fail(ErrorCode::TypeMismatch, "expected int8 or uint8, got ", dtype);
     if (const TensorInfo* zeroPoint = inputs.optional(zero);

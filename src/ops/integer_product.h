@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "ops/conv.h"
+#include "ops/dynamic_rounding.h"
 #include "ops/integer_weights.h"
 
 namespace lanewise::ops {
@@ -44,6 +45,9 @@ class IntegerProduct final : public FusingOperator {
   OperatorPtr real;
   /// The dtype, zero point and bounds of a result in bytes.
   std::optional<kernels::SumTarget> rounded;
+  /// For a result in floats: the activations are floats too, and are quantised first. A run is one
+  /// image of a convolution, or else one row of a product that has one matrix and no patches.
+  std::optional<DynamicRoundingAttributes> dynamic;
   /// Set where the weights are already packed, together with their zero points.
   std::optional<Packed> packed;
   /// For a product with one matrix, into floats: the zero point and the scales have a further first

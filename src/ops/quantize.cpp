@@ -153,11 +153,9 @@ void FitQuantization::infer(Inputs /*inputs*/, Outputs outputs) const {
 void FitQuantization::prepare(Planner& plan) const {
   const Slot source = plan.inputAs(0, DType::Float32);
   plan.add(1, [source, count = plan.inputs[0].size()](const Frame& frame, Range) {
-    constexpr float kSteps = 255;
-    const auto [low, high] = kernels::rangeWithZero(frame.at<float>(source), count);
-    const float scale = low == high ? 1 : (high - low) / kSteps;
+    const auto [scale, zeroPoint] = kernels::fitBytes(frame.at<float>(source), count);
     *frame.at<float>(Planner::output(0)) = scale;
-    *frame.at<float>(Planner::output(1)) = std::nearbyint(std::min(-low / scale, kSteps));
+    *frame.at<float>(Planner::output(1)) = zeroPoint;
   });
 }
 

@@ -85,11 +85,11 @@ class Fuser : ops::Builder {
 
   /// A product of two dequantised operands, whose scales do not vary along the sums.
   Value* fromDequantized(const Node& node) const {
+    const auto* rounding = node.inputs[0]->producedBy<ops::DynamicRounding>();
     const Node* activations = dequantizedBytes(node.inputs[0]);
     const Node* weights = dequantizedBytes(node.inputs[1]);
-    if (!activations || !weights || !hasOneScale(*activations) || node.inputs.size() > 2) {
-      return nullptr;
-    }
+    const bool areBytes = rounding || (activations && hasOneScale(*activations));
+    if (!areBytes || !weights || node.inputs.size() > 2) return nullptr;
     const Dims& dims = node.inputs[1]->info.dims;
     const bool isConv = node.as<ops::Conv>() != nullptr;
     if (dims.size() < 2) return nullptr;
@@ -99,8 +99,17 @@ class Fuser : ops::Builder {
                                                          resolveAxis(scaling->axis, dims.size()) ==
                                                              (isConv ? 0 : dims.size() - 1));
     if (!scalesColumns || !depth.isNumber() || depth.number() > kMaxDepth) return nullptr;
-    return multiply(node.op, *activations, weights->inputs[0], zeroPointOf(*weights),
-                    weights->inputs[1]);
+    if (!rounding) {
+      return multiply(node.op, *activations, weights->inputs[0], zeroPointOf(*weights),
+                      weights->inputs[1]);
+    }
+    // A single weight for each result makes a depthwise convolution, whose runs cannot be pixels.
+    if ((!isConv && dims.size() > 2) || depth.number() <= 1) return nullptr;
+    const auto op = std::make_shared<IntegerProduct>(node.op);
+    op->dynamic = *rounding;
+    return graph.add(op,
+                     {node.inputs[0]->producer->inputs[0], weights->inputs[0], nullptr,
+                      zeroPointOf(*weights), cast(weights->inputs[1], DType::Float32), nullptr});
   }
 
   /// An average over a small window is a depthwise convolution with weights of one.
@@ -161,7 +170,7 @@ class Fuser : ops::Builder {
       if (!isPerChannel(bias, value)) return nullptr;
     }
     const Node* floats = productOf(value, DType::Float32);
-    if (!floats) return nullptr;
+    if (!floats || floats->as<IntegerProduct>()->dynamic) return nullptr;
     const auto op = std::make_shared<IntegerProduct>(*floats->as<IntegerProduct>());
     op->rounded = rounded.target;
     Values inputs = floats->inputs;

@@ -33,8 +33,7 @@ Value* convolve(const NodeContext& node, const auto& options, Value* weights) {
   // LiteRT takes a pointwise convolution as a fully connected layer, whose rows are the pixels.
   const bool isPointwise = product(ops::spatialDims(weights->info.dims)) == 1 && groups == 1 &&
                            options.stride_h() == 1 && options.stride_w() == 1;
-  const Term image =
-      isPointwise ? node.factorOf(1, node[0], {3}) : node.factorOf(1, node[0], {1, 2, 3});
+  const Term image = node.factorOf(1, node[0], isPointwise ? -1 : 1);
   Value* result = node.add<ops::Conv>({windowOf(options), groups.number()}, {image, weights});
   return node.activate(node.addBias(result, node.optionalInput(2)), options.activation());
 }
@@ -68,10 +67,9 @@ Value* convolveTransposed(const NodeContext& node, const ops::WindowAttributes& 
 
 Lowered lowerTransposeConv(const NodeContext& node) {
   const auto& options = node.require(node.op.options_as_TransposeConv());
-  return node.activate(
-      convolveTransposed(node, windowOf(options), node.factorOf(1, node[2], {1, 2, 3}),
-                         node.slice(node.input(0), 1, 3), node.optionalInput(3)),
-      options.activation());
+  return node.activate(convolveTransposed(node, windowOf(options), node.factorOf(1, node[2], 1),
+                                          node.slice(node.input(0), 1, 3), node.optionalInput(3)),
+                       options.activation());
 }
 
 Term pooled(const NodeContext& node, Term x, ops::Pooling pooling) {

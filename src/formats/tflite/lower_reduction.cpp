@@ -69,7 +69,7 @@ Lowered lowerFullyConnected(const NodeContext& node) {
     const Term rows = node.stored(0).reshape({-1, node[1].dim(1)});
     x = node.term(node.scope.dequantized(node.inputIndex(0), rows));
   }
-  const Term product = node.factorOf(1, x, {-1}).matMul(node[1].transpose({1, 0}));
+  const Term product = node.factorOf(1, x, -1).matMul(node[1].transpose({1, 0}));
   return node.activate(node.addBias(product, node.optionalInput(2)), options);
 }
 
@@ -77,7 +77,7 @@ Lowered lowerBatchMatMul(const NodeContext& node) {
   const auto* options = node.op.options_as_BatchMatMul();
   const Term left = options && options->adj_x() ? node[0].moveAxis(-1, -2) : node[0];
   const Term right = options && options->adj_y() ? node[1].moveAxis(-1, -2) : node[1];
-  return node.factorOf(1, left, {-1}).matMul(right);
+  return node.factorOf(1, left, -1).matMul(right);
 }
 
 /// Along the last axis, where only the first half of the spectrum is kept, and then the one before.

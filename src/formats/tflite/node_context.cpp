@@ -1,6 +1,7 @@
 #include "formats/tflite/node_context.h"
 
 #include "formats/tflite/tensors.h"
+#include "ops/dynamic_rounding.h"
 
 namespace lanewise::tflite {
 
@@ -17,13 +18,9 @@ Term NodeContext::asOutput(Value* x, size_t output) const {
   return term(x).cast(dtypeOf(outputTensor(output)));
 }
 
-Term NodeContext::factorOf(size_t weights, Term x, const Integers& axes) const {
+Term NodeContext::factorOf(size_t weights, Term x, int64_t firstAxis) const {
   if (!isFloat(dtypeOf(outputTensor())) || isFloat(stored(weights).dtype())) return x;
-  if (!isFloat(x.dtype())) return x;
-  const Term range =
-      x.reduce(ops::Reduction::Max, axes).max(0) - x.reduce(ops::Reduction::Min, axes).min(0);
-  const Term stepsPerUnit = 255 / (range > 0).select(range, 1);
-  return (x * stepsPerUnit).apply(Function::Round) * (1 / stepsPerUnit);
+  return isFloat(x.dtype()) ? x.then(make<ops::DynamicRounding>({firstAxis})) : x;
 }
 
 NodeContext::Integers NodeContext::constantIntegers(size_t input, std::string_view what) const {

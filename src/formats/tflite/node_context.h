@@ -36,8 +36,8 @@ class NodeContext : public SourceNode {
     return term(scope.dequantized(inputIndex(input), stored(input)));
   }
   /// The other factor `x` of a product with the input `weights`. Where only those are quantised,
-  /// the model asks for `x` to be rounded to 8 bits, over the range that it has along `axes`.
-  Term factorOf(size_t weights, Term x, const Integers& axes) const;
+  /// the model asks for `x` to be rounded to 8 bits, over its range from `firstAxis` on.
+  Term factorOf(size_t weights, Term x, int64_t firstAxis) const;
 
   /// For an input that a core operator takes as an attribute.
   Integers constantIntegers(size_t input, std::string_view what) const;

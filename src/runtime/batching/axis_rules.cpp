@@ -5,6 +5,7 @@
 #include "ops/block_matmul.h"
 #include "ops/conv_transpose.h"
 #include "ops/determinant.h"
+#include "ops/dynamic_rounding.h"
 #include "ops/forest.h"
 #include "ops/fourier.h"
 #include "ops/gather.h"
@@ -73,6 +74,8 @@ class Labeller {
     for (const size_t axis : mixed) rule_.inputs[input][axis] = kMixed;
   }
 
+  void keepBefore(int64_t axis) { keep(0, allAxes(rank()).slice(axisOf(axis), rank())); }
+
   /// Gives some axes of an input the labels of as many axes of the output.
   void pair(size_t input, Range axes, size_t firstOfOutput) {
     std::copy_n(rule_.outputs[0].begin() + firstOfOutput, axes.size(),
@@ -95,9 +98,8 @@ class Labeller {
   void alongAxes() {
     if (const auto* op = node_.as<Softmax>()) keep(0, {axisOf(op->axis)});
     if (const auto* op = node_.as<TopK>()) keep(0, {axisOf(op->axis)});
-    if (const auto* op = node_.as<LayerNorm>()) {
-      keep(0, allAxes(rank()).slice(axisOf(op->firstAxis), rank()));
-    }
+    if (const auto* op = node_.as<LayerNorm>()) keepBefore(op->firstAxis);
+    if (const auto* op = node_.as<DynamicRounding>()) keepBefore(op->firstAxis);
     if (is<CumSum>()) keep(0, {axisOf(inputs_[1].integers().value().front())});
     if (is<Determinant, Dft>()) pair(0, {0, rank() - 2}, 0);
   }
