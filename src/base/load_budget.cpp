@@ -32,7 +32,6 @@ void LoadBudget::spend(uint64_t bytes) {
 }
 
 void LoadBudget::spendOperations(size_t results, size_t each) {
-  constexpr uint64_t kOperationsPerByte = 16;
   spend(uint64_t{results} * each / kOperationsPerByte);
 }
 

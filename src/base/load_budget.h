@@ -13,6 +13,8 @@ class LoadBudget {
  public:
   static constexpr uint64_t kBaseBytes = 64 << 20;
   static constexpr uint64_t kBytesPerFileByte = 256;
+  /// Arithmetic counts as the bytes that take as long to write.
+  static constexpr uint64_t kOperationsPerByte = 16;
 
   explicit LoadBudget(size_t fileSize);
   LoadBudget(const LoadBudget&) = delete;
@@ -22,7 +24,7 @@ class LoadBudget {
   static void addFile(size_t size);
   /// An error if that is more than is left. Outside a load, there is no limit.
   static void spend(uint64_t bytes);
-  /// Spends the bytes that take as long to write as `results * each` operations take.
+  /// Spends `results * each` operations.
   static void spendOperations(size_t results, size_t each);
   /// Whether work that could wait for a run may spend this now. It gets only the first half.
   static bool canSpare(uint64_t bytes);

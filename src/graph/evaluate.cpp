@@ -23,8 +23,7 @@ void checkQuantizedAxis(const TensorInfo& output) {
 
 /// What a plan costs beside the bytes that it writes, as the bytes that take as long to write.
 uint64_t workOf(const Operator& op, Inputs inputs, const Plan& plan) {
-  constexpr double kFlopsPerByte = 16;
-  auto work = static_cast<uint64_t>(plan.flops / kFlopsPerByte);
+  auto work = static_cast<uint64_t>(plan.flops / LoadBudget::kOperationsPerByte);
   // A move reads no more than it writes.
   if (op.traits().movedInputs > 0) return work;
   for (const TensorInfo* input : inputs) work += input && input->data ? input->bytes() : 0;

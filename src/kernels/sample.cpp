@@ -76,7 +76,7 @@ void forEachTap(const Taps& rows, const Taps& columns, size_t width, const auto&
 class Side {
  public:
   Side(const Regions& regions, float low, float high, size_t bins, size_t length)
-      : start_(low * regions.scale), length_(static_cast<float>(length)) {
+      : start_(low * regions.scale), length_(length) {
     float extent = high * regions.scale - start_;
     if (regions.pooling == RegionPooling::MaxOfPixels) {
       start_ = std::round(start_);
@@ -92,8 +92,10 @@ class Side {
 
   Range pixels(size_t bin) const {
     const auto edge = static_cast<float>(bin);
-    return {clamped(start_ + std::floor(edge * step_), length_),
-            clamped(start_ + std::ceil((edge + 1) * step_), length_)};
+    // As a float, a great length may round up.
+    const auto inside = [&](float position) { return std::min(clamped(position, end()), length_); };
+    return {inside(start_ + std::floor(edge * step_)),
+            inside(start_ + std::ceil((edge + 1) * step_))};
   }
 
   /// Leaves out those far outside the image, so that a huge box costs no more than the image.
@@ -102,25 +104,26 @@ class Side {
     const auto sampleAt = [&](float position) {
       return (position - startOf(bin)) / step_ * samples_;
     };
-    return {clamped(sampleAt(-1) - 2, samples_), clamped(sampleAt(length_) + 2, samples_)};
+    return {clamped(sampleAt(-1) - 2, samples_), clamped(sampleAt(end()) + 2, samples_)};
   }
 
   /// None for a sample that is more than a pixel outside.
   Taps taps(size_t bin, size_t sample) const {
     const float position = startOf(bin) + (static_cast<float>(sample) + 0.5F) * step_ / samples_;
-    if (!(position >= -1 && position <= length_)) return {.count = 0};
-    return tapsAt({.border = Border::Edge}, std::fmax(std::fmin(position, length_ - 1), 0.0F),
-                  static_cast<size_t>(length_));
+    if (!(position >= -1 && position <= end())) return {.count = 0};
+    return tapsAt({.border = Border::Edge}, std::fmax(std::fmin(position, end() - 1), 0.0F),
+                  length_);
   }
 
  private:
   static size_t clamped(float value, float most) {
     return static_cast<size_t>(std::fmin(std::fmax(value, 0.0F), most));
   }
+  float end() const { return static_cast<float>(length_); }
   float startOf(size_t bin) const { return start_ + static_cast<float>(bin) * step_; }
 
   float start_;
-  float length_;
+  size_t length_;
   float step_;
   float samples_;
 };
