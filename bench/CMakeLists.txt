@@ -1,12 +1,8 @@
 # The speed limit that benchmarks compare against: bare wasm modules with no glue and no imports.
 add_custom_target(bench-limit)
 
-# The library's link options describe its Embind module, which these are not.
-set_directory_properties(PROPERTIES LINK_OPTIONS "")
-
 foreach(simd relaxed fixed)
   add_executable(limit-${simd} EXCLUDE_FROM_ALL limit.cpp)
-  target_compile_features(limit-${simd} PRIVATE cxx_std_23)
   target_compile_options(limit-${simd} PRIVATE -O3 -msimd128)
   target_link_options(limit-${simd} PRIVATE -O1 --no-entry)
   set_target_properties(limit-${simd} PROPERTIES

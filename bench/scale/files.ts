@@ -98,3 +98,5 @@ function writeTflite({ inputs, constants, nodes, outputs, valueCount, width }: G
 }
 
 export const WRITERS = { onnx: writeOnnx, tflite: writeTflite };
+
+export type Format = keyof typeof WRITERS;
