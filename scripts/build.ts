@@ -1,8 +1,8 @@
-import { bundleCommandLine } from './command-line.ts';
-import { bundleEntries } from './entries.ts';
+import { bundleCommandLine } from './bundle/command-line.ts';
+import { bundleEntries } from './bundle/entries.ts';
+import { bundleWorkerScripts } from './bundle/worker-scripts.ts';
 import { writeThirdPartyLicences } from './licences.ts';
 import { announce, finishAll, run } from './process.ts';
-import { bundleThreadScript } from './thread-script.ts';
 import { ensureToolchain } from './toolchain.ts';
 
 /** Brings `dist/` up to date, along with any CMake targets that are not part of it. */
@@ -15,7 +15,7 @@ export async function build(extraTargets: readonly string[] = []): Promise<void>
   await finishAll([
     bundleEntries(),
     bundleCommandLine(),
-    bundleThreadScript(),
+    bundleWorkerScripts(),
     run('tsc', ['--project', 'tsconfig.web.json'], { env }),
     writeThirdPartyLicences(env),
   ]);

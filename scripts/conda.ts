@@ -1,8 +1,7 @@
-import { existsSync } from 'node:fs';
-import { mkdir, readFile, realpath, rm, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, realpath } from 'node:fs/promises';
+import { basename, join } from 'node:path';
 
-import { makeOnce } from './once.ts';
+import { installUnlessStamped, makeOnce } from './once.ts';
 import { fromRoot } from './paths.ts';
 import { announce, findProgram, run, ScriptError } from './process.ts';
 
@@ -28,30 +27,27 @@ function findClient(): string {
   return client;
 }
 
-async function install(name: string, pins: Pins): Promise<string> {
-  // Several checkouts may share one folder through a link.
-  await mkdir(toolchainFolder, { recursive: true });
-  const prefix = join(await realpath(toolchainFolder), name);
-  // The stamp is written last, so an interrupted install starts over. It holds the prefix because
-  // a conda environment stops working when it is moved.
-  const stampFile = join(prefix, 'lanewise-pins.json');
-  const stamp = JSON.stringify({ prefix, ...pins });
-  if (existsSync(stampFile) && (await readFile(stampFile, 'utf8')) === stamp) return prefix;
-
+async function create(prefix: string, { conda, pip = [] }: Pins): Promise<void> {
   const client = findClient();
-  announce(`Installing into .toolchain/${name}: ${[...pins.conda, ...(pins.pip ?? [])].join(' ')}`);
-  await rm(prefix, { recursive: true, force: true });
+  announce(`Installing into .toolchain/${basename(prefix)}: ${[...conda, ...pip].join(' ')}`);
   const channel = ['--override-channels', '--channel', 'conda-forge'];
-  await run(client, ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, ...pins.conda]);
-  if (pins.pip) {
-    const pip = ['-m', 'pip', 'install', '--quiet', '--root-user-action=ignore'];
-    await run(join(prefix, 'bin/python'), [...pip, ...pins.pip]);
-  }
-  await writeFile(stampFile, stamp);
-  return prefix;
+  await run(client, ['create', '--yes', '--quiet', '--prefix', prefix, ...channel, ...conda]);
+  if (pip.length === 0) return;
+  const install = ['-m', 'pip', 'install', '--quiet', '--root-user-action=ignore'];
+  await run(join(prefix, 'bin/python'), [...install, ...pip]);
 }
 
 /** Makes `.toolchain/<name>` hold these pins, and returns that prefix. Callers share one install. */
 export function ensureEnvironment(name: string, pins: Pins): Promise<string> {
-  return makeOnce(join(toolchainFolder, name), () => install(name, pins));
+  return makeOnce(join(toolchainFolder, name), async () => {
+    // Several checkouts may share one folder through a link.
+    await mkdir(toolchainFolder, { recursive: true });
+    const prefix = join(await realpath(toolchainFolder), name);
+    // The stamp holds the prefix because a conda environment stops working when it is moved.
+    const stamp = JSON.stringify({ prefix, ...pins });
+    await installUnlessStamped(join(prefix, 'lanewise-pins.json'), stamp, () =>
+      create(prefix, pins),
+    );
+    return prefix;
+  });
 }

@@ -1,9 +1,9 @@
 // The programs that users run the package with, for the tests of the tarball.
-import { existsSync } from 'node:fs';
-import { cp, readFile, rm, writeFile } from 'node:fs/promises';
+import { cp, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 import { ensureEnvironment, toolchainFolder } from './conda.ts';
+import { installUnlessStamped } from './once.ts';
 import { fromRoot } from './paths.ts';
 import { announce, run } from './process.ts';
 
@@ -24,16 +24,12 @@ export async function ensureHostTools(): Promise<string> {
   const source = fromRoot('tests/package/tools');
   const folder = join(toolchainFolder, 'host-tools');
   const lock = await readFile(join(source, 'package-lock.json'), 'utf8');
-  // The stamp is written last, so an interrupted install starts over.
-  const stampFile = join(folder, 'installed-lock.json');
-  if (existsSync(stampFile) && (await readFile(stampFile, 'utf8')) === lock) return folder;
-
-  announce('Installing into .toolchain/host-tools');
-  await rm(folder, { recursive: true, force: true });
-  await cp(source, folder, { recursive: true });
-  await run('npm', ['ci', '--ignore-scripts', '--include=dev', '--no-audit'], { cwd: folder });
-  // Its script puts the program for this platform in place.
-  await run('npm', ['rebuild', 'bun'], { cwd: folder });
-  await writeFile(stampFile, lock);
+  await installUnlessStamped(join(folder, 'installed-lock.json'), lock, async () => {
+    announce('Installing into .toolchain/host-tools');
+    await cp(source, folder, { recursive: true });
+    await run('npm', ['ci', '--ignore-scripts', '--include=dev', '--no-audit'], { cwd: folder });
+    // Its script puts the program for this platform in place.
+    await run('npm', ['rebuild', 'bun'], { cwd: folder });
+  });
   return folder;
 }

@@ -1,6 +1,7 @@
+import { mapValues } from '../../scripts/models/arrays.ts';
 import type { Form, HubRepository } from '../../scripts/models/catalogue.ts';
 import { ensureConverted, ensureModel } from '../../scripts/models/files.ts';
-import { ensureHubFile } from '../../scripts/models/hub.ts';
+import { ensureHubFiles } from '../../scripts/models/hub.ts';
 import {
   GPT2_REPOSITORY,
   SETTINGS_FILES,
@@ -17,8 +18,7 @@ import type { Decoding, Request } from './measure.ts';
 type Job = Pick<Request, 'dtype' | 'files' | 'voice'>;
 
 async function hubUrls(repository: HubRepository, files: string[]): Promise<Job['files']> {
-  const find = async (file: string) => [file, urlOf(await ensureHubFile(repository, file))];
-  return Object.fromEntries(await Promise.all(files.map(find))) as Job['files'];
+  return mapValues(await ensureHubFiles(repository, files), urlOf);
 }
 
 async function gpt2(form?: Form): Promise<Job> {

@@ -10,8 +10,8 @@ export function ensureChromium(): Promise<string> {
   });
 }
 
-export async function launchChromium(): Promise<Browser> {
+export async function launchChromium(flags: readonly string[] = []): Promise<Browser> {
   // Playwright already turns off updates, sync and other background traffic.
-  const args = ['--disable-gpu', '--disable-quic'];
+  const args = ['--disable-gpu', '--disable-quic', ...flags];
   return chromium.launch({ executablePath: await ensureChromium(), args });
 }

@@ -1,4 +1,4 @@
-import { buildForTests } from '../hostile.ts';
+import { buildForTests } from '../build-for-tests.ts';
 import { runJest } from '../jest.ts';
 import { finishAll, ScriptError } from '../process.ts';
 import { ensurePython } from '../python.ts';

@@ -1,11 +1,11 @@
 import { ensureChromium } from '../browser/chromium.ts';
 import { ensureFirefox } from '../browser/firefox.ts';
-import { buildForTests } from '../hostile.ts';
+import { buildForTests } from '../build-for-tests.ts';
 import { ensureHostTools, ensureRuntimes } from '../hosts.ts';
 import { runJest } from '../jest.ts';
-import { MINILM_REPOSITORY, TESTED_MODELS } from '../models/catalogue.ts';
+import { MINILM_REPOSITORY, MINILM_SETTINGS, TESTED_MODELS } from '../models/catalogue.ts';
 import { ensureModels } from '../models/files.ts';
-import { ensureHubFile } from '../models/hub.ts';
+import { ensureHubFiles } from '../models/hub.ts';
 import { announce, finishAll, run } from '../process.ts';
 import { ensurePython } from '../python.ts';
 import { ensureToolchain } from '../toolchain.ts';
@@ -16,8 +16,8 @@ export default async function test(jestArgs: string[]): Promise<void> {
   await finishAll([
     buildForTests(),
     ensurePython(),
-    ensureModels([...TESTED_MODELS, 'minilm-int8', 'face-detection']),
-    ensureHubFile(MINILM_REPOSITORY, 'tokenizer.json'),
+    ensureModels([...TESTED_MODELS, 'minilm-int8']),
+    ensureHubFiles(MINILM_REPOSITORY, MINILM_SETTINGS),
     ensureChromium(),
     ensureFirefox(),
     ensureRuntimes(),

@@ -42,6 +42,9 @@ export const MINILM_REPOSITORY: HubRepository = {
   revision: '751bff37182d3f1213fa05d7196b954e230abad9',
 };
 
+/** What transformers.js reads beside the model. */
+export const MINILM_SETTINGS = ['config.json', 'tokenizer.json', 'tokenizer_config.json'];
+
 function exported(feeds: () => Arrays): CatalogueEntry {
   return { source: { from: 'export.py' }, peer: 'onnxruntime-web', feeds };
 }

@@ -30,3 +30,12 @@ export function ensureHubFile({ name, revision }: HubRepository, file: string): 
     return path;
   });
 }
+
+/** The same for several files. Gives their paths by their names. */
+export async function ensureHubFiles(
+  repository: HubRepository,
+  files: readonly string[],
+): Promise<Record<string, string>> {
+  const find = async (file: string) => [file, await ensureHubFile(repository, file)] as const;
+  return Object.fromEntries(await Promise.all(files.map(find)));
+}

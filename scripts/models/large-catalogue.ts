@@ -76,7 +76,7 @@ const PIPER_SYMBOLS =
 
 const PIPER_SAMPLE_RATE = 22050;
 
-export function piperFeeds(phonemes: string): Arrays {
+function piperFeeds(phonemes: string): Arrays {
   const ids = Array.from(`${Array.from(`^${phonemes}`).join('_')}_$`, (symbol) =>
     PIPER_SYMBOLS.indexOf(symbol),
   );

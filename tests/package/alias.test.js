@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 
-import { MINILM_REPOSITORY } from '../../scripts/models/catalogue.ts';
+import { MINILM_REPOSITORY, MINILM_SETTINGS } from '../../scripts/models/catalogue.ts';
 import { fromRoot } from '../../scripts/paths.ts';
 import { f32 } from '../support/arrays.js';
 import { expectClose, SUMMED } from '../support/close.js';
@@ -8,12 +8,7 @@ import { runInNode } from '../support/node.js';
 import { hubFiles, runApp } from './run-app.js';
 
 const miniLmFiles = () =>
-  hubFiles('minilm', MINILM_REPOSITORY, [
-    'config.json',
-    'tokenizer.json',
-    'tokenizer_config.json',
-    'onnx/model.onnx',
-  ]);
+  hubFiles('minilm', MINILM_REPOSITORY, [...MINILM_SETTINGS, 'onnx/model.onnx']);
 
 test('transformers.js gives the same embeddings', async () => {
   const sentences = ['A cat sleeps.', 'The committee will meet again on the first of March.'];

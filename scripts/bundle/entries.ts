@@ -3,8 +3,8 @@ import { writeFile } from 'node:fs/promises';
 
 import * as esbuild from 'esbuild';
 
-import { fromRoot, root } from './paths.ts';
-import { IMPORT_ASSET } from './thread-script.ts';
+import { fromRoot, root } from '../paths.ts';
+import { IMPORT_ASSET } from './worker-scripts.ts';
 
 const ENTRIES = ['index', 'onnxruntime/index'];
 

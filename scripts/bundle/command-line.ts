@@ -1,6 +1,6 @@
 import * as esbuild from 'esbuild';
 
-import { root } from './paths.ts';
+import { root } from '../paths.ts';
 
 /** A bundle of its own, which imports the package as any user does. No page downloads it. */
 export async function bundleCommandLine(): Promise<void> {

@@ -2,17 +2,17 @@ import { existsSync } from 'node:fs';
 
 import * as esbuild from 'esbuild';
 
-import { fromRoot } from './paths.ts';
+import { fromRoot } from '../paths.ts';
 
 /**
- * How dist/index.js loads the script below. Bundlers copy it as an asset, like the wasm files, and
- * these comments keep them from also following the import. A banner is safe from the minifier.
+ * How dist/index.js loads the threads' script. Bundlers copy it as an asset, like the wasm files,
+ * and these comments keep them from following the import. A banner is safe from the minifier.
  */
 export const IMPORT_ASSET =
   'const importAsset = (url) => import(/* webpackIgnore: true */ /* @vite-ignore */ url);';
 
 /** Writes the scripts that workers run. A preset may have left out the binaries with threads. */
-export async function bundleThreadScript(): Promise<void> {
+export async function bundleWorkerScripts(): Promise<void> {
   const hasThreads = existsSync(fromRoot('web/generated/core-threads.cjs'));
   await esbuild.build({
     entryPoints: {
