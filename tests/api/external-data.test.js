@@ -1,14 +1,13 @@
 import { once } from 'node:events';
-import { mkdir, mkdtemp, readFile, rm, symlink, writeFile } from 'node:fs/promises';
+import { mkdir, readFile, symlink, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
 import { loadModel } from 'lanewise';
 
 import { bytesOf, f32 } from '../support/arrays.js';
 import { EXACT, expectClose } from '../support/close.js';
+import { useFolder } from '../support/folder.js';
 import { op } from '../support/graph.js';
 import { expectFailure, runLanewise } from '../support/lanewise.js';
 import { nestedModel } from '../support/onnx-nested.js';
@@ -36,8 +35,7 @@ function externalModel(...places) {
 const expectLoads = async (source, options) =>
   expectClose(await runLanewise(source, { x }, options), { y: f32([41, 62]) }, EXACT);
 
-let root;
-const inRoot = (...segments) => join(root, ...segments);
+const inRoot = useFolder();
 
 async function saved(...places) {
   await writeFile(inRoot('model', 'model.onnx'), externalModel(...places));
@@ -45,16 +43,14 @@ async function saved(...places) {
 }
 
 beforeAll(async () => {
-  root = await mkdtemp(join(tmpdir(), 'lanewise-'));
   await mkdir(inRoot('model', 'more'), { recursive: true });
   for (const file of ['model/w.bin', 'model/more/w #2.bin', 'model-other.bin']) {
     await writeFile(inRoot(file), WEIGHTS);
   }
   await symlink(inRoot('model', 'w.bin'), inRoot('model', 'inside.bin'));
   await symlink(inRoot('model-other.bin'), inRoot('model', 'outside.bin'));
-  await symlink(root, inRoot('model', 'up'));
+  await symlink(inRoot(), inRoot('model', 'up'));
 });
-afterAll(() => rm(root, { recursive: true }));
 
 const TWO_FILES = [{ location: './w.bin', length: 8 }, { location: 'more/w #2.bin' }];
 

@@ -1,4 +1,4 @@
-// Each limit of docs/limits.md, and the small files that once cost gigabytes or overran the stack.
+// Each limit of docs/limits.md, and small files that could cost gigabytes or overrun the stack.
 
 import { Builder } from 'flatbuffers';
 import { loadModel, tensor } from 'lanewise';
@@ -6,14 +6,13 @@ import { loadModel, tensor } from 'lanewise';
 import { array, bool, counting, f32, i32, i64, sequence } from '../support/arrays.js';
 import { EXACT, expectClose } from '../support/close.js';
 import { expectExampleLoads } from '../support/example.js';
-import { buildGraph, op, opWithOutputs } from '../support/graph.js';
+import { buildGraph, float32, op, opWithOutputs } from '../support/graph.js';
 import { expectFailure, runLanewise, withModel } from '../support/lanewise.js';
 import { decodeOnnx, onnxModel } from '../support/onnx-model.js';
 import { localFunction, nestedModel, reference, subgraph } from '../support/onnx-nested.js';
 import { encodeTflite } from '../support/tflite-model.js';
 
 const x = counting([1, 4]);
-const float32 = (...shape) => ({ dtype: 'float32', shape });
 const tflite = (y, options) => encodeTflite(buildGraph({ x }, { y }), options);
 
 async function expectLimit(bytes, ...mentions) {
@@ -42,7 +41,7 @@ describe('sizes', () => {
     ],
   ])('%s', (_, bytes, mention) => expectLimit(bytes, mention));
 
-  test('the other axes of an empty tensor, whose product once overflowed in a kernel', async () => {
+  test('the other axes of an empty tensor, whose product would overflow in a kernel', async () => {
     const shape = [1, 0, 2 ** 30, 2 ** 30];
     await expectFailure(() => tensor([], { shape }), 'LIMIT_EXCEEDED', '2147418112 elements');
     const image = op('Expand', [f32([], [0, 1, 1]), 'shape']);

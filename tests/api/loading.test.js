@@ -1,6 +1,5 @@
-import { mkdtemp, rm, writeFile } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join, relative } from 'node:path';
+import { writeFile } from 'node:fs/promises';
+import { relative } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
 import { loadModel } from 'lanewise';
@@ -8,6 +7,7 @@ import { loadModel } from 'lanewise';
 import { f32 } from '../support/arrays.js';
 import { expectClose } from '../support/close.js';
 import { EXAMPLE, expectExampleLoads, expectExampleRuns } from '../support/example.js';
+import { useFolder } from '../support/folder.js';
 import { buildGraph, op } from '../support/graph.js';
 import { serveRoutes } from '../support/http.js';
 import { expectFailure, runLanewise } from '../support/lanewise.js';
@@ -52,15 +52,12 @@ test.each([undefined, null, 42, {}])('%p is not a source', async (source) => {
 });
 
 describe('from a file', () => {
-  let folder;
-  const inFolder = (name) => join(folder, name);
+  const inFolder = useFolder();
 
   beforeAll(async () => {
-    folder = await mkdtemp(join(tmpdir(), 'lanewise-'));
     await writeFile(inFolder('model #1.onnx'), EXAMPLE);
     await writeFile(inFolder('misnamed.onnx'), TFLITE);
   });
-  afterAll(() => rm(folder, { recursive: true }));
 
   test('by absolute path', () => expectExampleLoads(inFolder('model #1.onnx')));
   test('by relative path', () => expectExampleLoads(relative('.', inFolder('model #1.onnx'))));
@@ -71,7 +68,8 @@ describe('from a file', () => {
 
   test('that is missing', () =>
     expectFailure(() => loadModel(inFolder('missing.onnx')), 'LOAD_FAILED', 'missing.onnx'));
-  test('that is a folder', () => expectFailure(() => loadModel(folder), 'LOAD_FAILED', folder));
+  test('that is a folder', () =>
+    expectFailure(() => loadModel(inFolder()), 'LOAD_FAILED', inFolder()));
 });
 
 describe('over HTTP', () => {

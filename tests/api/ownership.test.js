@@ -2,7 +2,7 @@ import { jest } from '@jest/globals';
 import { loadModel, runtimeInfo, tensor } from 'lanewise';
 import { InferenceSession, Tensor } from 'lanewise/onnxruntime';
 
-import { f32, i64 } from '../support/arrays.js';
+import { f32, i64, zeros } from '../support/arrays.js';
 import { expectClose } from '../support/close.js';
 import {
   EXAMPLE,
@@ -15,12 +15,6 @@ import { expectFailure, runLanewise, toTensors, withModel } from '../support/lan
 import { onnxModel } from '../support/onnx-model.js';
 
 const MEBIBYTE = 2 ** 20;
-
-const zeros = (...shape) => ({
-  dtype: 'float32',
-  shape,
-  data: new Float32Array(shape.reduce((a, b) => a * b)),
-});
 
 /** Each entry's way to load a model, and to make a tensor. */
 const STARTERS = {

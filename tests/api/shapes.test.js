@@ -1,7 +1,7 @@
 import { counting, f32, i64 } from '../support/arrays.js';
 import { expectClose, SUMMED } from '../support/close.js';
 import { EXAMPLE, expectExampleRuns } from '../support/example.js';
-import { op } from '../support/graph.js';
+import { float32, op } from '../support/graph.js';
 import { expectFailure, toTensors, withModel } from '../support/lanewise.js';
 import { add, relu, weightedLayers } from '../support/layers.js';
 import { onnxModel } from '../support/onnx-model.js';
@@ -10,8 +10,6 @@ import { seededRandom } from '../support/random.js';
 
 const random = seededRandom(1);
 const { conv } = weightedLayers(random);
-
-const float32 = (...shape) => ({ dtype: 'float32', shape });
 
 const features = relu(conv('image', 3, 18, { strides: [2, 2] }));
 const mixed = add(conv(conv(features, 18, 18, { group: 18 }), 18, 18), features);

@@ -1,11 +1,11 @@
 import { createBatcher, loadModel } from 'lanewise';
 
 import { array, f32, i64 } from '../support/arrays.js';
-import { op, opWithOutputs } from '../support/graph.js';
+import { float32, op, opWithOutputs } from '../support/graph.js';
 import { toTensors } from '../support/lanewise.js';
-import { nestedModel, subgraph } from '../support/onnx-nested.js';
+import { branch, nestedModel } from '../support/onnx-nested.js';
 import { seededRandom } from '../support/random.js';
-import { expectSoloResults, float32, oneBatchOf } from './support.js';
+import { expectSoloResults, oneBatchOf } from './support.js';
 
 const { floats, typed, pick, integer, permutation } = seededRandom(7);
 
@@ -18,8 +18,6 @@ const reshape = (x, ...shape) => op('Reshape', [x, i64(shape)]);
 const transpose = (x, ...perm) => op('Transpose', [x], { perm });
 const slice = (x, start, end, axis, step = 1) =>
   op('Slice', [x, ...[start, end, axis, step].map((value) => i64([value]))]);
-const branch = (condition, yes, no) =>
-  op('If', [condition], { then_branch: subgraph({}, { yes }), else_branch: subgraph({}, { no }) });
 
 const shape = op('Shape', ['x']);
 const batch = op('Gather', [shape, i64(0)]);

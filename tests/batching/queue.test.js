@@ -2,14 +2,13 @@ import { getEventListeners } from 'node:events';
 
 import { createBatcher, LanewiseError, loadModel, tensor } from 'lanewise';
 
-import { array, f32, fromBytes, i32, i64, sequence, STORAGE } from '../support/arrays.js';
-import { op } from '../support/graph.js';
+import { array, DTYPES, f32, fromBytes, i32, i64, sequence, STORAGE } from '../support/arrays.js';
+import { float32, op } from '../support/graph.js';
 import { expectFailure, toTensors } from '../support/lanewise.js';
 import { onnxModel } from '../support/onnx-model.js';
 import { nestedModel } from '../support/onnx-nested.js';
 import { seededRandom } from '../support/random.js';
 import { COUNTER } from '../support/stateful-model.js';
-import { float32 } from './support.js';
 
 const TABLE = [10, 11, 12, 13];
 
@@ -32,7 +31,7 @@ beforeAll(async () => {
   model = await loadModel(lookUpModel('float32'));
 });
 
-describe.each([...Object.keys(STORAGE), 'string'])('random traffic of %s', (dtype) => {
+describe.each(DTYPES)('random traffic of %s', (dtype) => {
   const { integer, integers, chance, pick } = seededRandom(dtype.length * dtype.charCodeAt(0));
 
   function anyElements(shape) {

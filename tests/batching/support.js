@@ -3,8 +3,6 @@ import { createBatcher } from 'lanewise';
 import { expectClose, SUMMED } from '../support/close.js';
 import { toTensors } from '../support/lanewise.js';
 
-export const float32 = (...shape) => ({ dtype: 'float32', shape });
-
 /** Sends the requests together, checks each against its solo run, and returns the statistics. */
 export async function expectSoloResults(model, requests, options, tolerance = SUMMED) {
   const batcher = createBatcher(model, options);

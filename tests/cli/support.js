@@ -1,21 +1,19 @@
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { writeFileSync } from 'node:fs';
 
 import { fromRoot } from '../../scripts/paths.ts';
+import { useFolder } from '../support/folder.js';
 
-const folder = mkdtempSync(join(tmpdir(), 'lanewise-cli-'));
-afterAll(() => rmSync(folder, { recursive: true }));
+const inFolder = useFolder();
 
 /** Puts a file where `lanewise` runs, and returns its name. */
 export function saved(name, bytes) {
-  writeFileSync(join(folder, name), bytes);
+  writeFileSync(inFolder(name), bytes);
   return name;
 }
 
 export function lanewise(...args) {
-  const options = { cwd: folder, encoding: 'utf8' };
+  const options = { cwd: inFolder(), encoding: 'utf8' };
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
     [fromRoot('dist/cli.js'), ...args],

@@ -3,11 +3,9 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import { chromium } from 'playwright-core';
-
-import { ensureChromium } from '../../scripts/browser/chromium.ts';
 import { serveSite, writeDemoSite } from '../../scripts/demo-site.ts';
 import { fromRoot } from '../../scripts/paths.ts';
+import { startChromium } from '../support/chromium.js';
 
 const HUB_FILE = /^https:\/\/huggingface\.co\/(.+)\/resolve\/(.+)$/;
 const PATIENCE_MS = 100_000;
@@ -26,8 +24,7 @@ export function useSite(prepare = () => []) {
     folder = await mkdtemp(join(tmpdir(), 'lanewise-demo-'));
     await writeDemoSite(join(folder, 'some/path'));
     server = await serveSite(folder, 0);
-    const args = ['--disable-gpu', '--disable-quic', ...(await prepare(folder))];
-    browser = await chromium.launch({ executablePath: await ensureChromium(), args });
+    browser = await startChromium(await prepare(folder));
   });
   beforeEach(() => {
     errors = [];

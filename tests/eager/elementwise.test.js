@@ -1,18 +1,9 @@
 import * as lanewise from 'lanewise';
 
-import { array, FLOATS } from '../support/arrays.js';
+import { array, DTYPES, FLOATS } from '../support/arrays.js';
 import { BROADCAST_PAIRS } from '../support/broadcast.js';
-import {
-  always,
-  DTYPES,
-  expectAgrees,
-  floating,
-  numpy,
-  realPart,
-  sample,
-  testOperator,
-  toTensor,
-} from './numpy.js';
+import { toTensor } from '../support/lanewise.js';
+import { always, expectAgrees, floating, numpy, realPart, sample, testOperator } from './numpy.js';
 
 const { cast, clip, equal, leftShift, notEqual, rightShift, tensor, where } = lanewise;
 

@@ -1,9 +1,9 @@
 import { fromImage, letterbox, tensor, toImageData } from 'lanewise';
 
-import { launchChromium } from '../../scripts/browser/chromium.ts';
 import { serveFolder } from '../../scripts/browser/server.ts';
 import { root } from '../../scripts/paths.ts';
 import { f32, sequence } from '../support/arrays.js';
+import { startChromium } from '../support/chromium.js';
 import { expectClose } from '../support/close.js';
 import { seededRandom } from '../support/random.js';
 
@@ -86,7 +86,7 @@ test('toImageData shows a matrix as grey, and clips', () => {
 });
 
 test('in a browser, takes what a canvas draws and gives an ImageData', async () => {
-  const [chromium, server] = await Promise.all([launchChromium(), serveFolder(root)]);
+  const [chromium, server] = await Promise.all([startChromium(), serveFolder(root)]);
   try {
     const page = await chromium.newPage();
     await page.goto(`${server.origin}/bench/harness/page.html`);

@@ -15,8 +15,9 @@ import {
 } from 'lanewise';
 
 import { FLOATS, sequence } from '../support/arrays.js';
+import { toTensor } from '../support/lanewise.js';
 import { seededRandom } from '../support/random.js';
-import { expectAgrees, floating, numpy, sample, testOperator, toTensor } from './numpy.js';
+import { expectAgrees, floating, numpy, sample, testOperator } from './numpy.js';
 
 /** Sums of products up to 81 cancel, so their error follows the terms. */
 const tolerance = { float32: { absolute: 2e-4, relative: 2e-5 } };

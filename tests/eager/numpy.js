@@ -1,15 +1,11 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 
-import { tensor } from 'lanewise';
-
-import { array, bytesOf, fromBytes, sizeOf, STORAGE } from '../support/arrays.js';
+import { array, bytesOf, DTYPES, fromBytes, sizeOf } from '../support/arrays.js';
 import { expectClose } from '../support/close.js';
-import { expectFailure } from '../support/lanewise.js';
+import { expectFailure, toTensor } from '../support/lanewise.js';
 import { PYTHON } from '../support/python.js';
 import { seededRandom } from '../support/random.js';
-
-export const DTYPES = [...Object.keys(STORAGE), 'string'];
 
 /** b, i, u, f, c or s. */
 export const kindOf = (dtype) => (dtype === 'bfloat16' ? 'f' : dtype[0]);
@@ -21,8 +17,6 @@ export const always = (dtype) => () => dtype;
 
 const PARTS = { complex64: 'float32', complex128: 'float64' };
 export const realPart = (dtype) => PARTS[dtype] ?? dtype;
-
-export const toTensor = ({ dtype, shape, data }) => tensor(data, { dtype, shape });
 
 const random = seededRandom(3);
 
@@ -76,7 +70,7 @@ export function testOperator(name, call, expression, options) {
       const samples = shapes.map((each) =>
         each.map((shape, index) => sample(dtype, shape, ranges[index])),
       );
-      const apply = (records) => call(...records.map(toTensor));
+      const apply = (records) => call(...records.map((record) => toTensor(record)));
       if (!kinds.includes(kindOf(dtype)) || options.except?.includes(dtype)) {
         if (dtype === 'string' && options.takesStrings) continue;
         test(`refuses ${dtype}`, () =>

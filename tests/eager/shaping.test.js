@@ -20,7 +20,8 @@ import {
 } from 'lanewise';
 
 import { NUMERIC } from '../support/arrays.js';
-import { expectAgrees, numpy, sample, testOperator, toTensor } from './numpy.js';
+import { toTensor } from '../support/lanewise.js';
+import { expectAgrees, numpy, sample, testOperator } from './numpy.js';
 
 const SHAPE = [3, 1, 5];
 const WIDTHS = [

@@ -45,7 +45,7 @@ function complaintsOf(program, args, input) {
 test('every block is in a language that is checked, and JSON parses', () => {
   const known = ['js', 'ts', 'html', 'sh', 'cpp', 'json', ...NOT_CODE];
   expect(BLOCKS.filter(({ language }) => !known.includes(language))).toEqual([]);
-  for (const { code } of blocksIn('json')) JSON.parse(code);
+  for (const { code } of blocksIn('json')) expect(() => JSON.parse(code)).not.toThrow();
 });
 
 test('every npm script that a page names exists', () => {

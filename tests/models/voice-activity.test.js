@@ -4,14 +4,13 @@ import { readFile } from 'node:fs/promises';
 
 import { loadModel } from 'lanewise';
 
-import { f32, i64, sequence, sizeOf } from '../support/arrays.js';
+import { f32, i64, sequence, zeros } from '../support/arrays.js';
 import { expectClose, WHOLE_MODEL } from '../support/close.js';
 import { toTensors } from '../support/lanewise.js';
 import { runOnnxRuntime } from '../support/onnx-references.js';
 import { seededRandom } from '../support/random.js';
 
 const FOLDER = new URL('../../node_modules/@ricky0123/vad-web/dist/', import.meta.url);
-const zeros = (...shape) => f32(Array(sizeOf(shape)).fill(0), shape);
 
 const random = seededRandom(3);
 

@@ -5,11 +5,11 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { BinaryReader } from '@bufbuild/protobuf/wire';
-import { loadModel, tensor } from 'lanewise';
+import { loadModel } from 'lanewise';
 
 import { mapValues } from '../support/arrays.js';
 import { expectClose } from '../support/close.js';
-import { expectFailure, withModel } from '../support/lanewise.js';
+import { expectFailure, toTensor, withModel } from '../support/lanewise.js';
 import { decodeOnnx, decodeTensor } from '../support/onnx-model.js';
 import { PYTHON } from '../support/python.js';
 
@@ -59,7 +59,7 @@ function readValues(name, ports, prefix) {
 
 function toFeed(value) {
   if (Array.isArray(value)) return value.map(toFeed);
-  return value && tensor(value.data, { dtype: value.dtype, shape: value.shape });
+  return value && toTensor(value);
 }
 
 function expectValue(name, actual, expected, usual) {

@@ -2,16 +2,15 @@ import { loadModel, runtimeInfo } from 'lanewise';
 
 import { bool, counting, f32, i64 } from '../support/arrays.js';
 import { expectClose, SUMMED } from '../support/close.js';
-import { op, opWithOutputs } from '../support/graph.js';
-import { expectFailure, runLanewise, toTensors, withModel } from '../support/lanewise.js';
-import { localFunction, nestedModel, reference, subgraph } from '../support/onnx-nested.js';
+import { float32, op, opWithOutputs } from '../support/graph.js';
+import { expectFailure, operatorsOf, runLanewise, toTensors } from '../support/lanewise.js';
+import { branch, localFunction, nestedModel, reference, subgraph } from '../support/onnx-nested.js';
 import { runOnnxRuntime } from '../support/onnx-references.js';
 import { seededRandom } from '../support/random.js';
 
 const { typed } = seededRandom(5);
 
 const x = f32([1, -2, 3]);
-const float32 = (...shape) => ({ dtype: 'float32', shape });
 const ANY_FLOATS = { dtype: 'float32' };
 
 /** Runs one loaded model on each set of feeds in turn, with the passes and without. */
@@ -26,12 +25,6 @@ async function expectAsOnnxRuntime(bytes, ...runs) {
   }
 }
 
-const branch = (condition, whenTrue, whenFalse) =>
-  op('If', [condition], {
-    then_branch: subgraph({}, { yes: whenTrue }),
-    else_branch: subgraph({}, { no: whenFalse }),
-  });
-
 /** The body's inputs are `i`, `go` and the carried ones, and the condition is kept by default. */
 function loop([trips, condition, ...initial], carried, { again, ...results }) {
   const body = subgraph(
@@ -41,11 +34,6 @@ function loop([trips, condition, ...initial], carried, { again, ...results }) {
   const count = Object.keys(results).length;
   return opWithOutputs(count, 'Loop', [trips, condition, ...initial], { body });
 }
-
-const operatorsOf = (bytes, feeds) =>
-  withModel(bytes, async (model) =>
-    (await model.profile(toTensors(feeds))).map(({ operator }) => operator),
-  );
 
 describe('If', () => {
   const flags = [1, 0, 0, 1].map((flag) => ({ x, c: bool(flag) }));

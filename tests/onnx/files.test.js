@@ -2,7 +2,7 @@
 
 import { array, counting, f32, i64, NUMERIC } from '../support/arrays.js';
 import { EXACT, expectClose } from '../support/close.js';
-import { node, op } from '../support/graph.js';
+import { float32, node, op } from '../support/graph.js';
 import { expectFailure, runLanewise, withModel } from '../support/lanewise.js';
 import { decodeOnnx, encodeOnnx, onnxModel } from '../support/onnx-model.js';
 import { nestedModel, rawAttribute } from '../support/onnx-nested.js';
@@ -11,7 +11,6 @@ import { seededRandom } from '../support/random.js';
 const { typed } = seededRandom(11);
 
 const x = f32([1, -2, 3]);
-const float32 = (...shape) => ({ dtype: 'float32', shape });
 const negatedRelu = {
   inputs: { x },
   nodes: [node('Relu', ['x'], ['r']), node('Neg', ['r'], ['y'])],

@@ -5,10 +5,10 @@ import { dirname, join } from 'node:path';
 
 import * as esbuild from 'esbuild';
 
-import { launchChromium } from '../../scripts/browser/chromium.ts';
 import { serveFolder } from '../../scripts/browser/server.ts';
-import { ensureHubFile } from '../../scripts/models/hub.ts';
+import { ensureHubFiles } from '../../scripts/models/hub.ts';
 import { fromRoot, root } from '../../scripts/paths.ts';
+import { startChromium } from '../support/chromium.js';
 
 const RUNTIMES = {
   ours: { alias: { 'onnxruntime-web': 'lanewise/onnxruntime' }, binaries: 'dist' },
@@ -17,8 +17,8 @@ const RUNTIMES = {
 
 /** Files of a repository on the hub, by the paths at which an application finds `model`. */
 export async function hubFiles(model, repository, files) {
-  const find = async (file) => [`models/${model}/${file}`, await ensureHubFile(repository, file)];
-  return Object.fromEntries(await Promise.all(files.map(find)));
+  const paths = Object.entries(await ensureHubFiles(repository, files));
+  return Object.fromEntries(paths.map(([file, path]) => [`models/${model}/${file}`, path]));
 }
 
 /** Only one runtime's binaries are on a site, so a page cannot quietly use the other. */
@@ -56,7 +56,7 @@ async function runOn(browser, runtime, job) {
 
 /** What the function `call` of `app` returns for `args` on each runtime, with `files` served. */
 export async function runApp(job) {
-  const browser = await launchChromium();
+  const browser = await startChromium();
   try {
     const theirs = await runOn(browser, RUNTIMES.theirs, job);
     return { theirs, ours: await runOn(browser, RUNTIMES.ours, job) };

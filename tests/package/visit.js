@@ -1,6 +1,6 @@
 // Runs a project's job on a page in Chromium.
-import { launchChromium } from '../../scripts/browser/chromium.ts';
 import { ISOLATION_HEADERS, serveFolder } from '../../scripts/browser/server.ts';
+import { startChromium } from '../support/chromium.js';
 
 export const ISOLATIONS = [
   ['an ordinary page', false],
@@ -24,12 +24,14 @@ export async function withServer(folder, headers, action) {
 
 export function useChromium(project) {
   let browser;
-  beforeAll(async () => (browser = await launchChromium()));
+  beforeAll(async () => (browser = await startChromium()));
   afterAll(() => browser?.close());
 
   /** Gives the job's result, the binaries that were fetched, and what the browser complained of. */
   async function visit(url, job, place = 'page') {
     const context = await browser.newContext();
+    // Jest's own limit guards against a hang.
+    context.setDefaultTimeout(0);
     const binaries = new Set();
     const problems = [];
     context.on('request', (request) => {
@@ -42,7 +44,7 @@ export function useChromium(project) {
     try {
       const page = await context.newPage();
       await page.goto(url);
-      await page.waitForFunction(() => globalThis.runIn, null, { timeout: 0, polling: 50 });
+      await page.waitForFunction(() => globalThis.runIn, null, { polling: 50 });
       const result = await page.evaluate(
         ([place, job]) => globalThis.runIn[place](job),
         [place, job],

@@ -1,6 +1,6 @@
 import { f32, i64, sequence } from '../support/arrays.js';
 import { op } from '../support/graph.js';
-import { add, div, mul, sub, transpose, weightedLayers } from '../support/layers.js';
+import { add, div, matmul, mul, sub, transpose, weightedLayers } from '../support/layers.js';
 import { testGraph } from '../support/passes.js';
 import { seededRandom } from '../support/random.js';
 
@@ -13,7 +13,6 @@ const WIDTH = HEADS * HEAD_SIZE;
 const ROOT = Math.sqrt(HEAD_SIZE);
 const LOWEST = -3.4028234e38;
 
-const matmul = (a, b) => op('MatMul', [a, b]);
 const heads = (x, perm = [0, 2, 1, 3]) =>
   transpose(op('Reshape', [linear(x, WIDTH, WIDTH), i64([0, 0, HEADS, HEAD_SIZE])]), perm);
 

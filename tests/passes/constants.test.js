@@ -3,8 +3,8 @@ import { runtimeInfo } from 'lanewise';
 import { array, counting, f32, i32, i64 } from '../support/arrays.js';
 import { EXACT, expectClose } from '../support/close.js';
 import { op, node, opWithOutputs } from '../support/graph.js';
-import { runLanewise, toTensors, withModel } from '../support/lanewise.js';
-import { add, div, mul, relu, transpose } from '../support/layers.js';
+import { operatorsOf, runLanewise, toTensors, withModel } from '../support/lanewise.js';
+import { add, div, matmul, mul, relu, transpose } from '../support/layers.js';
 import { encodeOnnx, onnxModel } from '../support/onnx-model.js';
 import { testGraph } from '../support/passes.js';
 import { seededRandom } from '../support/random.js';
@@ -12,15 +12,7 @@ import { seededRandom } from '../support/random.js';
 const { floats } = seededRandom(1);
 
 const feeds = { x: floats([3, 8]) };
-const matmul = (a, b) => op('MatMul', [a, b]);
 const copyOf = (value) => ({ ...value, data: value.data.slice() });
-
-const operatorsRun = (bytes, options) =>
-  withModel(
-    bytes,
-    async (model) => (await model.profile(toTensors(feeds))).map((step) => step.operator),
-    options,
-  );
 
 describe('constant folding', () => {
   const weights = op('Softmax', [
@@ -73,7 +65,7 @@ describe('dead code', () => {
   ];
 
   test('does not run', async () => {
-    expect(await operatorsRun(encodeOnnx({ inputs: feeds, nodes, outputs: ['y'] }))).toEqual([
+    expect(await operatorsOf(encodeOnnx({ inputs: feeds, nodes, outputs: ['y'] }), feeds)).toEqual([
       'Pointwise',
     ]);
   });
@@ -154,8 +146,8 @@ describe('deduplication', () => {
 
 test('optimize: false runs the steps that the passes would fuse', async () => {
   const bytes = onnxModel(feeds, { y: relu(matmul('x', floats([8, 4]))) });
-  expect(await operatorsRun(bytes)).toEqual(['MatMul']);
-  expect(await operatorsRun(bytes, { optimize: false })).toEqual(['MatMul', 'Pointwise']);
+  expect(await operatorsOf(bytes, feeds)).toEqual(['MatMul']);
+  expect(await operatorsOf(bytes, feeds, { optimize: false })).toEqual(['MatMul', 'Pointwise']);
 });
 
 test('a zero times an infinite weight is NaN, however many zeros there are', async () => {

@@ -1,4 +1,4 @@
-// Passes meet in combinations that no hand-written case foresees.
+// Passes meet in combinations that no single case foresees.
 
 import fc from 'fast-check';
 

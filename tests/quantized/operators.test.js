@@ -2,8 +2,7 @@ import { array, bool, f32, i32, sequence } from '../support/arrays.js';
 import { op } from '../support/graph.js';
 import { expectFailure, runLanewise } from '../support/lanewise.js';
 import { onnxModel } from '../support/onnx-model.js';
-import { runOnnxRuntime } from '../support/onnx-references.js';
-import { runOnnxEvaluator } from '../support/onnx-references.js';
+import { runOnnxEvaluator, runOnnxRuntime } from '../support/onnx-references.js';
 import { seededRandom } from '../support/random.js';
 import { dequantize, encoding, quantize, RANGES, testQuantized } from './support.js';
 

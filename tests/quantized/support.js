@@ -1,7 +1,7 @@
 import { array, f32, mapValues, valuesOf } from '../support/arrays.js';
 import { expectClose, SUMMED } from '../support/close.js';
 import { op } from '../support/graph.js';
-import { toTensors, withModel } from '../support/lanewise.js';
+import { operatorsRun, toTensors, withModel } from '../support/lanewise.js';
 import { onnxModel } from '../support/onnx-model.js';
 import { runOnnxRuntime } from '../support/onnx-references.js';
 
@@ -54,7 +54,7 @@ export function testQuantized(title, feeds, y, options = {}) {
         if (expected.y.dtype in RANGES) expectSameBytes(actual.y, expected.y);
         else expectClose(actual, expected, tolerance);
         if (!steps || !optimize) return;
-        const ran = (await model.profile(tensors)).map(({ operator }) => operator);
+        const ran = await operatorsRun(model, feeds);
         expect(ran.filter((operator) => operator !== 'Transpose')).toEqual(steps);
         expect(ran.length - steps.length).toBeLessThanOrEqual(2);
       };

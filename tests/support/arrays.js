@@ -19,6 +19,7 @@ export const STORAGE = {
   complex128: Float64Array,
 };
 
+export const DTYPES = [...Object.keys(STORAGE), 'string'];
 export const FLOATS = ['float32', 'float64', 'float16', 'bfloat16'];
 export const SIGNED = ['int8', 'int16', 'int32', 'int64'];
 export const UNSIGNED = ['uint8', 'uint16', 'uint32', 'uint64'];
@@ -75,6 +76,12 @@ export const f32 = (values, shape) => array('float32', values, shape);
 export const i32 = (values, shape) => array('int32', values, shape);
 export const i64 = (values, shape) => array('int64', values, shape);
 export const bool = (values, shape) => array('bool', values, shape);
+
+export const zeros = (...shape) => ({
+  dtype: 'float32',
+  shape,
+  data: new Float32Array(sizeOf(shape)),
+});
 
 /** 1, 2, 3, ... in row-major order. */
 export function counting(shape, dtype = 'float32') {

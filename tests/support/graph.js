@@ -57,3 +57,6 @@ export const symbolic = ({ dtype, shape }, name) => ({
   dtype,
   shape: shape.map((_, axis) => `${name}_${axis}`),
 });
+
+/** Declares a value of floats. A length may also be a name, or null. */
+export const float32 = (...shape) => ({ dtype: 'float32', shape });

@@ -17,6 +17,7 @@ export const [add, sub, mul, div, pow, clip] = ['Add', 'Sub', 'Mul', 'Div', 'Pow
 );
 
 export const relu = (x) => op('Relu', [x]);
+export const matmul = (a, b) => op('MatMul', [a, b]);
 export const transpose = (x, perm) => op('Transpose', [x], { perm });
 
 export const silu = (x) => mul(x, op('Sigmoid', [x]));

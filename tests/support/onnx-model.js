@@ -15,7 +15,7 @@ const RENAMED = { float32: 'FLOAT', float64: 'DOUBLE' };
 export const onnxType = (dtype) => DataType[RENAMED[dtype] ?? dtype.toUpperCase()];
 
 /** Undefined for a number that ONNX does not assign. */
-export const dtypeOf = (type) =>
+const dtypeOf = (type) =>
   Object.keys(RENAMED).find((dtype) => onnxType(dtype) === type) ?? DataType[type]?.toLowerCase();
 
 const TYPED_FIELDS = {

@@ -3,7 +3,7 @@
 import { create, toBinary } from '@bufbuild/protobuf';
 import { AttributeProto_AttributeType as AttributeType, ModelProtoSchema } from 'onnx-buf';
 
-import { buildGraph } from './graph.js';
+import { buildGraph, op } from './graph.js';
 import { decodeOnnx, encodeOnnx } from './onnx-model.js';
 
 /** An attribute given as the fields of its message. */
@@ -80,3 +80,7 @@ export function nestedModel(inputs, outputs, { opset = 21, functions, annotation
   const model = { irVersion: 10n, opsetImport: opsetImport(opset), graph, functions };
   return toBinary(ModelProtoSchema, create(ModelProtoSchema, model));
 }
+
+/** An If whose branches are these two expressions. */
+export const branch = (condition, yes, no) =>
+  op('If', [condition], { then_branch: subgraph({}, { yes }), else_branch: subgraph({}, { no }) });

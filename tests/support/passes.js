@@ -1,7 +1,7 @@
 import { mapValues } from './arrays.js';
 import { expectClose, SUMMED } from './close.js';
 import { symbolic } from './graph.js';
-import { runLanewise, toTensors, withModel } from './lanewise.js';
+import { operatorsRun, runLanewise, toTensors, withModel } from './lanewise.js';
 import { onnxModel } from './onnx-model.js';
 import { runOnnxRuntime } from './onnx-references.js';
 
@@ -29,10 +29,9 @@ export function testGraph(title, feeds, outputs, options = {}) {
   const { dynamicInputs = mapValues(feeds, declareDynamic) } = options;
 
   async function expectOptimised(model, expected) {
-    const tensors = toTensors(feeds);
-    expectClose(await model.run(tensors), expected, tolerance);
+    expectClose(await model.run(toTensors(feeds)), expected, tolerance);
 
-    const operators = (await model.profile(tensors)).map(({ operator }) => operator);
+    const operators = await operatorsRun(model, feeds);
     const work = operators.filter((operator) => operator !== 'Transpose');
     if (steps) expect(work).toEqual(steps);
     for (const operator of without) expect(operators).not.toContain(operator);

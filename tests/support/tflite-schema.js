@@ -10,7 +10,7 @@ export const BUILTINS = readFileSync(NAMES_HEADER, 'utf8').match(/\b[A-Z][A-Z\d_
 
 const enumOf = (...names) => ({ enumNames: names });
 
-export const TENSOR_TYPE = enumOf(
+const TENSOR_TYPE = enumOf(
   ...`float32 float16 int32 uint8 int64 string bool int16 complex64 int8 float64`.split(' '),
   ...`complex128 uint64 resource variant uint32 uint16 int4 bfloat16 int2`.split(' '),
 );

@@ -1,9 +1,6 @@
 import fc from 'fast-check';
-import { tensor } from 'lanewise';
 
 import { bytesOf, fromBytes, sizeOf, STORAGE } from '../support/arrays.js';
-
-export const DTYPES = [...Object.keys(STORAGE), 'string'];
 
 export const check = (...property) =>
   fc.assert(fc.property(...property), { seed: 16, numRuns: 60 });
@@ -31,9 +28,6 @@ export function records(dtype, shape) {
 
 export const anyRecord = (dtype, ...limits) =>
   shapes(...limits).chain((shape) => records(dtype, shape));
-
-export const toTensor = ({ dtype, shape, data }, attributes) =>
-  tensor(data, { dtype, shape, ...attributes });
 
 /** What a tensor or a record holds, in a form that Jest compares bit for bit. */
 export const contents = ({ dtype, shape, data }) => ({

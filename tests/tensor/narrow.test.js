@@ -1,7 +1,8 @@
 import { cast, concat, slice, tensor, transpose } from 'lanewise';
 
-import { numpy, toTensor } from '../eager/numpy.js';
+import { numpy } from '../eager/numpy.js';
 import { array, sequence } from '../support/arrays.js';
+import { toTensor } from '../support/lanewise.js';
 
 /** The names that NumPy knows them by, through ml_dtypes. */
 const FLOATS = {

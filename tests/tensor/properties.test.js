@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { concat, constantOfShape, reshape, split, stack, tensor, unstack } from 'lanewise';
 
-import { bytesOf, sizeOf, STORAGE } from '../support/arrays.js';
-import { anyRecord, check, contents, DTYPES, records, shapes, toTensor } from './arbitraries.js';
+import { bytesOf, DTYPES, sizeOf, STORAGE } from '../support/arrays.js';
+import { toTensor } from '../support/lanewise.js';
+import { anyRecord, check, contents, records, shapes } from './arbitraries.js';
 
 const BITWISE = { bitwise: true };
 

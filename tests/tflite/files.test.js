@@ -4,8 +4,14 @@ import { dequantize, quantize, runtimeInfo, tensor } from 'lanewise';
 
 import { array, f32, i32, mapValues } from '../support/arrays.js';
 import { expectClose, SUMMED } from '../support/close.js';
-import { buildGraph, op } from '../support/graph.js';
-import { expectFailure, runLanewise, toTensors, withModel } from '../support/lanewise.js';
+import { buildGraph, float32, op } from '../support/graph.js';
+import {
+  expectFailure,
+  operatorsOf,
+  runLanewise,
+  toTensors,
+  withModel,
+} from '../support/lanewise.js';
 import { runLitert } from '../support/litert.js';
 import { seededRandom } from '../support/random.js';
 import { encodeTflite } from '../support/tflite-model.js';
@@ -14,7 +20,6 @@ import { allDynamic, computedShapes, expectSteps } from '../support/tflite-opera
 const { floats, typed } = seededRandom(6);
 
 const SAME = { padding: 'SAME', strideH: 1, strideW: 1 };
-const float32 = (...shape) => ({ dtype: 'float32', shape });
 
 async function convert(feeds, outputs, options) {
   const graph = buildGraph(feeds, outputs);
@@ -118,10 +123,8 @@ describe('a residual block with float16 weights', () => {
   });
 
   test('runs as three convolutions and nothing else', async () => {
-    const steps = await withModel(await convert(feeds, outputs), (model) =>
-      model.profile(toTensors(feeds)),
-    );
-    expect(steps.map(({ operator }) => operator)).toEqual(['Conv', 'Conv', 'Conv']);
+    const operators = await operatorsOf(await convert(feeds, outputs), feeds);
+    expect(operators).toEqual(['Conv', 'Conv', 'Conv']);
   });
 });
 

@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 
-import { launchChromium } from '../../scripts/browser/chromium.ts';
 import { serveFolder } from '../../scripts/browser/server.ts';
 import { root } from '../../scripts/paths.ts';
+import { startChromium } from '../support/chromium.js';
 
 const DONE = { isRight: true, text: '7' };
 const THREADED_FILES = ['index.js', 'lanewise-relaxed-threads.wasm', 'lanewise-threads.js'];
@@ -14,7 +14,7 @@ let isolated;
 let ordinary;
 
 beforeAll(async () => {
-  browser = await launchChromium();
+  browser = await startChromium();
   isolated = await serveFolder(root, { isolated: true });
   ordinary = await serveFolder(root);
 });

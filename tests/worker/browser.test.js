@@ -2,9 +2,9 @@ import { cp, mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 
-import { launchChromium } from '../../scripts/browser/chromium.ts';
 import { serveFolder } from '../../scripts/browser/server.ts';
 import { fromRoot } from '../../scripts/paths.ts';
+import { startChromium } from '../support/chromium.js';
 import { BOTH_PLACES, COUNTING, IN_WORKER } from './support.js';
 
 let folder;
@@ -32,7 +32,7 @@ beforeAll(async () => {
   await cp(fromRoot('tests/worker/page.js'), inApp('page.js'));
   await writeFile(inApp('index.html'), '<!doctype html><link rel="icon" href="data:," />');
   await writeFile(inApp('counting.onnx'), COUNTING);
-  browser = await launchChromium();
+  browser = await startChromium();
   servers.isolated = await serveFolder(folder, { isolated: true });
   servers.ordinary = await serveFolder(folder);
 });

@@ -1,7 +1,7 @@
+import { i32 } from '../../support/arrays.js';
 import { SUMMED } from '../../support/close.js';
 import { seededRandom } from '../../support/random.js';
 import { operatorTester, testOperator } from '../../support/tflite-operator.js';
-import { i32 } from '../../support/arrays.js';
 import { RAGGED_CHANNELS } from '../../support/windows.js';
 
 const { floats, typed, integer, pick } = seededRandom(3);
