@@ -36,6 +36,15 @@ describe.each(BOTH_NODES)('in %s', (_, node) => {
     expect(outcome).toEqual([[[-1], [-2]], 1]);
   });
 
+  test('with no core, a batcher refuses a tensor whose data has been transferred', async () => {
+    const outcome = await evaluate(`
+      const x = tensor([1]);
+      structuredClone(x.data, { transfer: [x.data.buffer] });
+      const batcher = createBatcher(await loadModel(Uint8Array.of(${NEGATION}), { worker: true }));
+      return codeOf(batcher.run({ x }));`);
+    expect(outcome).toBe('INVALID_ARGUMENT');
+  });
+
   test('models share one worker, which ends with the last of them', async () => {
     const outcome = await evaluate(`
       const [first, second] = await Promise.all([load(), load()]);
