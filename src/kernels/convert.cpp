@@ -8,6 +8,7 @@
 #include <limits>
 #include <span>
 
+#include "simd/integer.h"
 #include "tensor/half.h"
 
 namespace lanewise::kernels {
@@ -67,7 +68,14 @@ template <class From, class To>
 void convertRow(const void* source, void* target, size_t count) {
   const auto* from = static_cast<const From*>(source);
   auto* __restrict to = static_cast<To*>(target);
-  for (size_t i = 0; i < count; ++i) to[i] = convertOne<To>(from[i]);
+  size_t i = 0;
+  // The compiler does not see that wasm has an instruction for this case of `truncate`.
+  if constexpr (std::is_same_v<From, float> && std::is_same_v<To, int32_t>) {
+    for (; i + simd::kLanes<float> <= count; i += simd::kLanes<float>) {
+      simd::store(to + i, simd::toInts(simd::load(from + i)));
+    }
+  }
+  for (; i < count; ++i) to[i] = convertOne<To>(from[i]);
 }
 
 /// Null unless `to` is bool or a hub.

@@ -23,31 +23,35 @@ auto reader(ScaledBytes operand, simd::Bytes& copies) {
 }
 
 template <bool Multiplies>
-void combine(ScaledBytes a, ScaledBytes b, const SumTarget& target, size_t count) {
+void combine(ScaledBytes a, ScaledBytes b, const SumTarget& target, size_t rows) {
   const ByteRounder round(target);
   const simd::Floats leftScale = simd::splat(a.scale * (Multiplies ? b.scale : 1) * round.sign);
   const simd::Floats rightScale = simd::splat(b.scale * round.sign);
   std::array<simd::Bytes, 2> copies{};
-  const auto readLeft = reader(a, copies[0]);
-  const auto readRight = reader(b, copies[1]);
-  auto* to = static_cast<uint8_t*>(target.data);
-  for (size_t at = 0; at < count; at += simd::kVectorBytes) {
-    const std::array left = readLeft(at);
-    const std::array right = readRight(at);
-    const auto shifted = [&](size_t v) {
-      if (Multiplies) return simd::multiplyAdd(left[v] * right[v], leftScale, round.shift);
-      return simd::multiplyAdd(right[v], rightScale, left[v] * leftScale) + round.shift;
-    };
-    simd::storeFirstBytes(to + at, round(shifted(0), shifted(1), shifted(2), shifted(3)),
-                          count - at);
+  const size_t count = target.stride;
+  for (auto* to = static_cast<uint8_t*>(target.data); rows > 0; --rows, to += count) {
+    const auto readLeft = reader(a, copies[0]);
+    const auto readRight = reader(b, copies[1]);
+    for (size_t at = 0; at < count; at += simd::kVectorBytes) {
+      const std::array left = readLeft(at);
+      const std::array right = readRight(at);
+      const auto shifted = [&](size_t v) {
+        if (Multiplies) return simd::multiplyAdd(left[v] * right[v], leftScale, round.shift);
+        return simd::multiplyAdd(right[v], rightScale, left[v] * leftScale) + round.shift;
+      };
+      simd::storeFirstBytes(to + at, round(shifted(0), shifted(1), shifted(2), shifted(3)),
+                            count - at);
+    }
+    a.bytes.data += a.rowStride;
+    b.bytes.data += b.rowStride;
   }
 }
 
 }  // namespace
 
 void combineBytes(bool multiplies, ScaledBytes a, ScaledBytes b, const SumTarget& target,
-                  size_t count) {
-  (multiplies ? combine<true> : combine<false>)(a, b, target, count);
+                  size_t rows) {
+  (multiplies ? combine<true> : combine<false>)(a, b, target, rows);
 }
 
 void lookUpBytes(const uint8_t* table, const uint8_t* source, uint8_t* target, size_t count) {

@@ -10,11 +10,12 @@ struct ScaledBytes {
   float scale;
   /// The first byte stands for the whole row.
   bool repeats;
+  size_t rowStride;
 };
 
-/// Writes the first row of a target of bytes with `a + b`, or `a * b`. Its scales are not read.
+/// Writes whole rows of a target of bytes with `a + b`, or `a * b`. Its scales are not read.
 void combineBytes(bool multiplies, ScaledBytes a, ScaledBytes b, const SumTarget& target,
-                  size_t count);
+                  size_t rows);
 
 /// `table` has 256 entries.
 void lookUpBytes(const uint8_t* table, const uint8_t* source, uint8_t* target, size_t count);

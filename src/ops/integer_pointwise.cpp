@@ -17,20 +17,30 @@ void IntegerBinary::prepare(Planner& plan) const {
   const std::array repeats{strides[0].pop_back() == 0, strides[1].pop_back() == 0};
 
   plan.add(plan.outputs[0].size(), [=, this](const Frame& frame, Range elements) {
-    forEachRow(elements, width, [&](size_t row, Range columns) {
+    for (size_t at = elements.begin; at < elements.end;) {
+      const size_t row = at / width;
+      const size_t column = at % width;
+      const size_t count = std::min(width - column, elements.end - at);
+      // A scale for each channel makes short rows, so one call takes all that are evenly spaced.
+      const size_t height =
+          count < width ? 1
+                        : std::min((elements.end - at) / width, rows.back() - row % rows.back());
       const auto operand = [&](size_t index) {
         const uint8_t* data = frame.at<uint8_t>(Planner::input(index)) +
                               kernels::offsetOf(row, rows, strides[index]) +
-                              (repeats[index] ? 0 : columns.begin);
+                              (repeats[index] ? 0 : column);
         return kernels::ScaledBytes{
             {data, frame.inputs[index].dtype == DType::Int8, zeroPoints[index]},
             scales[index],
-            repeats[index]};
+            repeats[index],
+            static_cast<size_t>(strides[index].back())};
       };
       kernels::SumTarget target = rounded;
-      target.data = frame.outputs[0].data + row * width + columns.begin;
-      kernels::combineBytes(multiplies, operand(0), operand(1), target, columns.size());
-    });
+      target.data = frame.outputs[0].data + at;
+      target.stride = count;
+      kernels::combineBytes(multiplies, operand(0), operand(1), target, height);
+      at += height * count;
+    }
   });
 }
 

@@ -36,6 +36,9 @@ inline std::array<Ints, 4> interleave(Bytes a, Bytes b, Bytes c, Bytes d) {
 /// which takes x86 seven instructions. So hot loops keep the sign from it.
 inline Floats toFloats(Ints ints) { return __builtin_convertvector(ints, Floats); }
 
+/// Rounds towards zero and saturates. NaN gives zero.
+inline Ints toInts(Floats floats) { return wasm_i32x4_trunc_sat_f32x4(floats); }
+
 /// A float that this is added to is rounded to the nearest integer, with ties to even, which is
 /// left in the low bits. On x86 that costs a fraction of wasm's conversion.
 inline constexpr float kRoundingShift = 0x1.8p23F;
