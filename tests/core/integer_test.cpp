@@ -13,8 +13,6 @@ namespace {
 
 using kernels::Dot;
 
-std::vector<double> numbersOf(const Tensor& tensor) { return TensorInfo(tensor).numbers().value(); }
-
 /// Bytes from `low` to `high` as int8 counts them. Those of uint8 are 128 higher.
 Tensor bytesBetween(Random& random, DType dtype, const Shape& shape, int low, int high) {
   const Tensor tensor(dtype, shape);

@@ -10,8 +10,6 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-Numbers numbersOf(const Tensor& tensor) { return TensorInfo(tensor).numbers().value(); }
-
 /// A stack of `rows` x `depth` matrices times one of `depth` x `columns`, which may be shorter.
 Numbers multiply(const Numbers& a, const Numbers& b, size_t stack, size_t rows, size_t depth,
                  size_t columns) {

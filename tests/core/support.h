@@ -46,4 +46,8 @@ Shape coordinatesOf(size_t index, const Shape& shape);
 /// The element at some coordinates, which may have more axes than `shape`, with broadcasting.
 size_t indexOf(const Shape& coordinates, const Shape& shape);
 
+inline std::vector<double> numbersOf(const Tensor& tensor) {
+  return TensorInfo(tensor).numbers().value();
+}
+
 }  // namespace lanewise::testing
