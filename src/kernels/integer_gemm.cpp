@@ -13,6 +13,7 @@ namespace lanewise::kernels {
 namespace {
 
 using simd::Bytes;
+using simd::Floats;
 using simd::Ints;
 using simd::kVectorBytes;
 using simd::unroll;
@@ -196,6 +197,33 @@ void multiply(const Rows& rows, size_t count, const Columns& weights, const Tile
   for (; row < count; ++row) multiplyRow<Kind, ToBytes>(rows, row, weights, writer);
 }
 
+struct RowTerms {
+  Ints zeroPoint;
+  Floats factor;
+};
+
+/// Turns sums into floats in place. `termsOf` counts from the first of `rows`. This rounds as
+/// `TileWriter` does, so a row has the same bits with or without company.
+void finishRows(const IntegerGemm& problem, Range rows, Range columns, const auto termsOf) {
+  const SumTarget target = problem.target;
+  const auto* scales = static_cast<const float*>(target.scales.data);
+  const auto* biases = static_cast<const float*>(target.bias);
+  const Floats low = simd::splat(target.low);
+  const Floats high = simd::splat(target.high);
+  for (size_t at = columns.begin; at < columns.end; at += kLanes) {
+    const Ints columnSums = simd::load(reinterpret_cast<const int32_t*>(problem.b) + at);
+    const Floats scale = target.scales.repeats ? simd::splat(*scales) : simd::load(scales + at);
+    const Floats bias = biases ? simd::load(biases + at) : Floats{};
+    float* results = static_cast<float*>(target.data) + rows.begin * target.stride + at;
+    for (size_t row = 0; row < rows.size(); ++row, results += target.stride) {
+      const auto [zeroPoint, factor] = termsOf(row);
+      const Ints sums = __builtin_bit_cast(Ints, simd::load(results)) - columnSums * zeroPoint;
+      const Floats value = simd::multiplyAdd(simd::toFloats(sums), scale * factor, bias);
+      simd::storeFirst(results, simd::clamp(value, low, high), columns.end - at);
+    }
+  }
+}
+
 }  // namespace
 
 Dot fastestGemmDot(const ByteMatrix& weights, size_t count) {
@@ -271,30 +299,23 @@ void startIntegerGemm(IntegerGemm problem, Range columns, std::byte* workspace) 
   integerGemm(problem, columns, workspace);
 }
 
-void finishIntegerGemm(IntegerGemm problem, Range columns, const ByteFit* fits) {
-  using simd::Floats;
-  const SumTarget& target = problem.target;
-  const auto* columnSums = reinterpret_cast<const int32_t*>(problem.b);
-  const auto* scales = static_cast<const float*>(target.scales.data);
-  const auto* biases = static_cast<const float*>(target.bias);
-  const bool hasOneScale = target.scales.repeats;
-  const Floats oneScale = simd::splat(*scales);
-  const Floats low = simd::splat(target.low);
-  const Floats high = simd::splat(target.high);
-  for (size_t row = 0; row < problem.rows; ++row) {
-    if (fits) problem.a.zeroPoint = static_cast<int32_t>(fits[row].zeroPoint);
-    const Ints zeroPoint = simd::splat(problem.a.zeroPointFor(problem.layout.dot));
-    const Floats factor = simd::splat(fits ? fits[row].scale : target.factor);
-    float* results = static_cast<float*>(target.data) + row * target.stride;
-    // This rounds as `TileWriter` does, so a row has the same bits with or without company.
-    for (size_t at = columns.begin; at < columns.end; at += kLanes) {
-      const Ints sums = __builtin_bit_cast(Ints, simd::load(results + at)) -
-                        simd::load(columnSums + at) * zeroPoint;
-      const Floats scale = (hasOneScale ? oneScale : simd::load(scales + at)) * factor;
-      const Floats value = simd::multiplyAdd(simd::toFloats(sums), scale,
-                                             biases ? simd::load(biases + at) : Floats{});
-      simd::storeFirst(results + at, simd::clamp(value, low, high), columns.end - at);
+void finishIntegerGemm(const IntegerGemm& problem, Range columns, const ByteFit* fits) {
+  const Dot dot = problem.layout.dot;
+  if (!fits) {
+    const RowTerms same{simd::splat(problem.a.zeroPointFor(dot)),
+                        simd::splat(problem.target.factor)};
+    return finishRows(problem, {0, problem.rows}, columns, [same](size_t /*row*/) { return same; });
+  }
+  // More rows than this, at a stride of whole pages, would evict each other from the cache.
+  std::array<RowTerms, 8> terms;  // NOLINT(*-member-init): written before read
+  for (size_t first = 0; first < problem.rows; first += terms.size()) {
+    const Range rows{first, std::min(first + terms.size(), problem.rows)};
+    for (size_t row = 0; row < rows.size(); ++row) {
+      Activations a = problem.a;
+      a.zeroPoint = static_cast<int32_t>(fits[first + row].zeroPoint);
+      terms[row] = {simd::splat(a.zeroPointFor(dot)), simd::splat(fits[first + row].scale)};
     }
+    finishRows(problem, rows, columns, [&](size_t row) { return terms[row]; });
   }
 }
 

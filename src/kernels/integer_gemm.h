@@ -48,6 +48,6 @@ void integerGemm(const IntegerGemm& problem, Range columns, std::byte* workspace
 /// rows, and leaves int32 sums in a float32 target. The second takes rows that are alike, or else
 /// `fits`, which give each row its zero point and the target's factor.
 void startIntegerGemm(IntegerGemm problem, Range columns, std::byte* workspace);
-void finishIntegerGemm(IntegerGemm problem, Range columns, const ByteFit* fits = nullptr);
+void finishIntegerGemm(const IntegerGemm& problem, Range columns, const ByteFit* fits = nullptr);
 
 }  // namespace lanewise::kernels

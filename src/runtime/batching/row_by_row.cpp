@@ -69,15 +69,16 @@ class RowByRow final : public WithAttributes<RowByRowAttributes> {
 
   void prepare(Planner& plan) const override {
     const size_t count = plan.inputs[0].size();
-    // Each row has infos of its own to point at its data, so that threads can share the stage.
+    // A range of rows points the infos of its first at each in turn, so threads can share the
+    // stage.
     const auto rows = std::make_shared<std::deque<Row>>();
     while (rows->size() < count) rows->emplace_back(*this, plan.inputs);
     Plan each = planRow(rows->front());
     plan.reserveWorkspace(each.memoryBytes());
     plan.add(count, [rows, strides = stridesOf(rows->front()), each = std::move(each)](
                         const Frame& frame, Range units) {
+      Row& row = (*rows)[units.begin];
       for (size_t index = units.begin; index < units.end; ++index) {
-        Row& row = (*rows)[index];
         locate(row, frame, strides.data(), index);
         const Frame own{row.inputs, row.outputs, frame.workspace,
                         frame.workspace + each.scratchBytes};
