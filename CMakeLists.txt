@@ -50,9 +50,9 @@ target_precompile_headers(core PRIVATE ${COMMON_HEADERS})
 file(GLOB_RECURSE COLD_SOURCES CONFIGURE_DEPENDS src/formats/*.cpp src/passes/*.cpp)
 foreach(name graph/graph graph/trace graph/verify
         ops/builder ops/control ops/conv ops/conv_transpose ops/conv_winograd ops/dynamic_rounding
-        ops/fourier ops/image
-        ops/integer_weights ops/lookup ops/pad ops/pool ops/quantized_axis ops/reshape ops/resize
-        ops/sample ops/sequence ops/strided ops/string_cast ops/term ops/text ops/window
+        ops/fourier ops/image ops/integer_weights ops/lookup ops/pad ops/pool ops/quantized_axis
+        ops/reshape ops/resize ops/sample ops/sequence ops/strided ops/string_cast ops/term ops/text
+        ops/window
         runtime/load runtime/pipeline runtime/program runtime/session
         runtime/batching/axis_rules runtime/batching/proof runtime/batching/row_by_row
         runtime/batching/step)

@@ -65,10 +65,13 @@ export function messageOf(error: unknown): string {
 /** The options that make `loadModel` part of a task. */
 export function loadingIn({ signal, report }: Task, name: string) {
   const onProgress = ({ phase, loaded, total }: LoadProgress): void => {
-    if (phase === 'prepare') report(`Preparing ${name}…`);
-    else if (total) {
+    if (phase === 'prepare') {
+      report(`Preparing ${name}…`);
+    } else if (total) {
       report(`Loading ${name}: ${formatBytes(loaded)} of ${formatBytes(total)}`, loaded / total);
-    } else report(`Loading ${name}: ${formatBytes(loaded)}`);
+    } else {
+      report(`Loading ${name}: ${formatBytes(loaded)}`);
+    }
   };
   report(`Loading ${name}…`);
   return { signal, onProgress };

@@ -3,8 +3,8 @@
 import { expectSoloResults, oneBatchOf } from '../batching/support.js';
 import { sequence } from '../support/arrays.js';
 import { expectClose, SUMMED } from '../support/close.js';
-import { buildGraph, op } from '../support/graph.js';
-import { toTensors, withModel } from '../support/lanewise.js';
+import { buildGraph, float32, op } from '../support/graph.js';
+import { operatorsRun, toTensors, withModel } from '../support/lanewise.js';
 import { runLitert } from '../support/litert.js';
 import { seededRandom } from '../support/random.js';
 import { encodeTflite } from '../support/tflite-model.js';
@@ -40,8 +40,8 @@ describe.each([
   ['a depthwise convolution', [6, 7, 19], depthwise, [6, 7, 19]],
 ])('%s', (_, itemShape, y, resultShape) => {
   const modelFor = (batch) =>
-    encodeTflite(buildGraph({ x: { dtype: 'float32', shape: [batch, ...itemShape] } }, { y }), {
-      annotations: { y: { dtype: 'float32', shape: [batch, ...resultShape] } },
+    encodeTflite(buildGraph({ x: float32(batch, ...itemShape) }, { y }), {
+      annotations: { y: float32(batch, ...resultShape) },
     });
 
   test.each([1, 3])('runs on integers as LiteRT does, in a batch of %i', async (batch) => {
@@ -49,8 +49,7 @@ describe.each([
     const expected = await runLitert(modelFor(batch), feeds, { referenceKernels: false });
     await withModel(modelFor(null), async (model) => {
       expectClose(await model.run(toTensors(feeds)), expected, SUMMED);
-      const steps = (await model.profile(toTensors(feeds))).map(({ operator }) => operator);
-      expect(steps).toEqual([expect.stringMatching(/^Integer/)]);
+      expect(await operatorsRun(model, feeds)).toEqual([expect.stringMatching(/^Integer/)]);
     });
   });
 
