@@ -15,6 +15,8 @@ const ROUND_MS = 50;
 const REST_MS = 30;
 /** A race ends early, once it has had its time and the least number of rounds. */
 const ROUNDS = { least: 3, most: 12, seconds: 5 };
+/** All cores are undisturbed at once far less often than one is, so threads race this much longer. */
+const THREADED_PATIENCE = 3;
 
 export function sleep(milliseconds: number): Promise<void> {
   return new Promise((resolve) => setTimeout(resolve, milliseconds));
@@ -54,8 +56,10 @@ export async function race<Name extends string>(
     work,
     best: Infinity,
   }));
-  const deadline = performance.now() + 1000 * (options.seconds ?? ROUNDS.seconds);
-  for (let round = 0; round <= ROUNDS.most; round++) {
+  const { threads = 1, seconds = ROUNDS.seconds } = options;
+  const patience = threads > 1 ? THREADED_PATIENCE : 1;
+  const deadline = performance.now() + 1000 * seconds * patience;
+  for (let round = 0; round <= ROUNDS.most * patience; round++) {
     if (round >= ROUNDS.least && performance.now() > deadline) break;
     for (const lane of lanes) {
       const time = await timeRound(lane.work, round === 0 ? WARM_UP_MS : ROUND_MS, options);
