@@ -2,6 +2,9 @@
 
 import { invalidArgument, show } from './errors.ts';
 
+/** @internal How long work goes on before it lets the event loop turn. */
+export const SLICE_MILLISECONDS = 10;
+
 /** @internal Begins a call that takes a signal: throws if that is no signal, or is aborted. */
 export function checkSignal(signal: AbortSignal | null | undefined): void {
   if (signal === undefined || signal === null) return;

@@ -1,6 +1,6 @@
 // The queue that turns concurrent requests into batches.
 
-import { checkSignal, nextTurn, onAbort } from './abort.ts';
+import { checkSignal, nextTurn, onAbort, SLICE_MILLISECONDS } from './abort.ts';
 import type { Tensors } from './batch.ts';
 import { type BatchAxes, fits, type Layout, layoutOf, place } from './batch-layout.ts';
 import { ASYNC_DISPOSE, DISPOSE } from './dispose.ts';
@@ -173,6 +173,7 @@ export class Batcher {
   async #drain(): Promise<void> {
     // Requests that are made together all arrive first.
     await Promise.resolve();
+    let lastTurn = performance.now();
     for (let [oldest] = this.#queue; oldest; [oldest] = this.#queue) {
       const { group, isFull } = this.#groupOf(oldest);
       const wait = isFull || this.#isClosed ? 0 : oldest.due - performance.now();
@@ -180,10 +181,15 @@ export class Batcher {
         await this.#sleep(wait);
         continue;
       }
+      const isLone = this.#queue.size === 1;
       for (const request of group) this.#queue.delete(request);
       await this.#serve(group);
       group.forEach(release);
-      if (this.#queue.size > 0) await nextTurn();
+      // A caller who awaits each request in turn has queued the next, and would pay for every turn.
+      const mayGoOn = isLone && performance.now() - lastTurn < SLICE_MILLISECONDS;
+      if (this.#queue.size === 0 || mayGoOn) continue;
+      await nextTurn();
+      lastTurn = performance.now();
     }
     this.#draining = undefined;
   }

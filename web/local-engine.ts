@@ -1,4 +1,4 @@
-import { nextTurn, untilAborted } from './abort.ts';
+import { nextTurn, SLICE_MILLISECONDS, untilAborted } from './abort.ts';
 import { type Batch, type Callable, runBatch, type Tensors } from './batch.ts';
 import { checked, core, passArguments } from './boundary.ts';
 import type { Handle } from './core.ts';
@@ -13,9 +13,6 @@ import {
   holdFeeds,
   type Result,
 } from './signature.ts';
-
-/** How long a run that can be aborted goes on before it lets the event loop turn. */
-const SLICE_MILLISECONDS = 10;
 
 function describeOrRelease(model: Handle): CoreSignature[] {
   try {

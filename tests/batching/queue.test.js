@@ -1,5 +1,6 @@
 import { getEventListeners } from 'node:events';
 
+import { jest } from '@jest/globals';
 import { createBatcher, LanewiseError, loadModel, tensor } from 'lanewise';
 
 import { array, DTYPES, f32, fromBytes, i32, i64, sequence, STORAGE } from '../support/arrays.js';
@@ -116,6 +117,25 @@ test('a lone request waits for no turn of the event loop', async () => {
   const served = createBatcher(model).run(feedsOf(0));
   const turned = new Promise((resolve) => setImmediate(resolve, 'turned'));
   expect(await Promise.race([served.then(() => 'served'), turned])).toBe('served');
+});
+
+test('nor do requests that are awaited in turn, until their slice of time is up', async () => {
+  const clock = jest.spyOn(performance, 'now').mockReturnValue(0);
+  try {
+    const batcher = createBatcher(model);
+    let hasTurned = false;
+    setImmediate(() => (hasTurned = true));
+    for (let count = 0; count < 20; count++) await batcher.run(feedsOf(0));
+    expect(hasTurned).toBe(false);
+
+    for (let count = 1; count <= 20; count++) {
+      clock.mockReturnValue(10 * count);
+      await batcher.run(feedsOf(0));
+    }
+    expect(hasTurned).toBe(true);
+  } finally {
+    clock.mockRestore();
+  }
 });
 
 test('with a delay, requests wait until the batch is full or the batcher closes', async () => {
